@@ -1,0 +1,45 @@
+#pragma once
+
+#include "opencl_handles.hpp"
+
+#include <cstddef>
+#include <span>
+#include <type_traits>
+
+namespace support {
+
+/// A pointer is passed as an SVM pointer, anything else by value.
+template <class Argument>
+cl_int set_argument(cl_kernel kernel, cl_uint index, const Argument& argument) {
+    if constexpr (std::is_pointer_v<Argument>) {
+        return clSetKernelArgSVMPointer(kernel, index, argument);
+    } else {
+        return clSetKernelArg(kernel, index, sizeof argument, &argument);
+    }
+}
+
+/// Sets the arguments and enqueues `work_items` items. Returns the first failure. As in OpenCL,
+/// two threads may not launch one kernel object at once.
+template <class... Arguments>
+cl_int launch(cl_command_queue queue, cl_kernel kernel, std::size_t work_items,
+              const Arguments&... arguments) {
+    cl_int status = CL_SUCCESS;
+    [[maybe_unused]] cl_uint index = 0;
+    ((status = status == CL_SUCCESS ? set_argument(kernel, index++, arguments) : status), ...);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
+    return clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &work_items, nullptr, 0, nullptr,
+                                  nullptr);
+}
+
+/// Declares the allocations that `kernel` reaches other than through its arguments.
+inline cl_int declare_pointers(cl_kernel kernel, std::span<void* const> pointers) {
+    if (pointers.empty()) {
+        return CL_SUCCESS;
+    }
+    return clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, pointers.size_bytes(),
+                               pointers.data());
+}
+
+} // namespace support

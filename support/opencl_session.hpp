@@ -1,0 +1,73 @@
+// What a runtime already owns before it meets umem: a context, queues and kernels.
+#pragma once
+
+#include "device_choice.hpp"
+#include "gate.hpp"
+#include "launch.hpp"
+#include "opencl_handles.hpp"
+
+#include <array>
+#include <string>
+#include <utility>
+
+namespace support {
+
+enum class queue_order { in_order, out_of_order };
+
+/// One device and a context on it. Failures throw std::runtime_error.
+class opencl_session {
+public:
+    explicit opencl_session(device_info device = choose_device()) : device_(std::move(device)) {
+        cl_int status = CL_SUCCESS;
+        context_.reset(clCreateContext(nullptr, 1, &device_.id, nullptr, nullptr, &status));
+        check(status, "clCreateContext");
+    }
+
+    [[nodiscard]] cl_context context() const { return context_.get(); }
+    [[nodiscard]] cl_device_id device() const { return device_.id; }
+    [[nodiscard]] const std::string& name() const { return device_.name; }
+    [[nodiscard]] bool is_gpu() const { return device_.is_gpu(); }
+    [[nodiscard]] bool coarse_only() const { return device_.coarse_only(); }
+
+    [[nodiscard]] owned_queue make_queue(queue_order order = queue_order::in_order) const {
+        std::array<cl_queue_properties, 3> properties{CL_QUEUE_PROPERTIES, 0, 0};
+        if (order == queue_order::out_of_order) {
+            properties[1] = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+        }
+        cl_int status = CL_SUCCESS;
+        owned_queue queue{
+            clCreateCommandQueueWithProperties(context(), device(), properties.data(), &status)};
+        check(status, "clCreateCommandQueueWithProperties");
+        return queue;
+    }
+
+    /// Compiles OpenCL C 1.2. A failure carries the build log.
+    [[nodiscard]] owned_program build_program(const char* source) const {
+        cl_int status = CL_SUCCESS;
+        owned_program program{clCreateProgramWithSource(context(), 1, &source, nullptr, &status)};
+        check(status, "clCreateProgramWithSource");
+        if (clBuildProgram(program.get(), 1, &device_.id, "", nullptr, nullptr) != CL_SUCCESS) {
+            throw std::runtime_error("clBuildProgram failed:\n" +
+                                     info_text(clGetProgramBuildInfo, program.get(), device(),
+                                               cl_program_build_info{CL_PROGRAM_BUILD_LOG}));
+        }
+        return program;
+    }
+
+    [[nodiscard]] static owned_kernel make_kernel(const owned_program& program, const char* entry) {
+        cl_int status = CL_SUCCESS;
+        owned_kernel kernel{clCreateKernel(program.get(), entry, &status)};
+        check(status, "clCreateKernel");
+        return kernel;
+    }
+
+    [[nodiscard]] owned_kernel build_kernel(const char* source, const char* entry) const {
+        return make_kernel(build_program(source), entry);
+    }
+
+private:
+    device_info device_;
+    owned_context context_;
+};
+
+} // namespace support
