@@ -29,7 +29,7 @@ enum class breach_kind : std::uint8_t {
     bad_free,             ///< A free of anything but the base of a live allocation.
     use_after_free,       ///< A command on a freed allocation.
     unknown_pointer,      ///< A command that needs SVM was given something else.
-    undeclared_pointer,   ///< A kernel wrote to an allocation that it was not given.
+    undeclared_pointer,   ///< A kernel touched an allocation that it was not given.
     unflushed_wait,       ///< A wait list names an unflushed command of another queue.
     unflushed_poll,       ///< Endless status queries of an unflushed command.
     wrong_context,        ///< A queue, event or allocation of another context.
@@ -86,8 +86,8 @@ void fail_call(std::string_view function, std::size_t n, std::int32_t code = out
 bool failure_pending();
 void clear_failure();
 
-/// Fails every fallible call with CL_OUT_OF_RESOURCES. Frees and releases still work, and raise
-/// no breach.
+/// Fails every fallible call with CL_OUT_OF_RESOURCES. Frees, releases and
+/// clSetUserEventStatus still work, work already enqueued still ends, and nothing is a breach.
 void lose_device();
 void restore_device();
 

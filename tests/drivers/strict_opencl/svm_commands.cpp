@@ -1,0 +1,198 @@
+// Map, unmap, copy, fill and migrate.
+#include "address_book.hpp"
+#include "hooks.hpp"
+#include "queues.hpp"
+
+#include <bit>
+#include <cstring>
+
+namespace strict {
+namespace {
+
+std::byte* device_address(const region& bytes) {
+    return bytes.owner->device_bytes().data() + bytes.range.offset;
+}
+
+bool valid_map_flags(cl_map_flags flags) {
+    constexpr cl_map_flags read_write = CL_MAP_READ | CL_MAP_WRITE;
+    return flags == CL_MAP_WRITE_INVALIDATE_REGION || (flags != 0 && (flags & ~read_write) == 0);
+}
+
+cl_int enqueue_map(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void* pointer,
+                   std::size_t size, cl_uint wait_count, const cl_event* wait_list,
+                   cl_event* event) {
+    const request asked{"clEnqueueSVMMap",    CL_COMMAND_SVM_MAP, queue,
+                        wait_count,           wait_list,          event,
+                        blocking != CL_FALSE, &counters::maps};
+    if (!valid_map_flags(flags)) {
+        report(breach_kind::bad_map_flags, asked.call, " is given the flags ", flags);
+        return CL_INVALID_VALUE;
+    }
+    if (size == 0) {
+        report(breach_kind::out_of_range, asked.call, " maps no bytes");
+        return CL_INVALID_VALUE;
+    }
+    const region mapped = require_region(asked.call, pointer, size);
+    if (!mapped) {
+        return CL_INVALID_VALUE;
+    }
+    const bool download = flags != CL_MAP_WRITE_INVALIDATE_REGION;
+    const auto judge = [=](const moment& now) {
+        mapped.owner->rules.map(now, mapped.range, flags != CL_MAP_READ);
+        state().counts.bytes_to_host += download ? size : 0;
+    };
+    const auto run = [=] {
+        mapped.owner->map(mapped.range, download);
+        return CL_COMPLETE;
+    };
+    return enqueue(asked, {{mapped.owner}, judge, run});
+}
+
+cl_int enqueue_unmap(cl_command_queue queue, void* pointer, cl_uint wait_count,
+                     const cl_event* wait_list, cl_event* event) {
+    const request asked{
+        "clEnqueueSVMUnmap", CL_COMMAND_SVM_UNMAP, queue, wait_count, wait_list, event, false,
+        &counters::unmaps};
+    const region start = require_region(asked.call, pointer, 0);
+    if (!start) {
+        return CL_INVALID_VALUE;
+    }
+    // Which map this ends is known only when it is judged.
+    const auto ended = std::make_shared<std::optional<mapping>>();
+    const auto judge = [=](const moment& now) {
+        const auto& found = *ended = start.owner->rules.unmap(now, start.range.offset);
+        state().counts.bytes_to_device += found && found->writable ? found->range.size : 0;
+    };
+    const auto run = [=] {
+        if (const auto& found = *ended) {
+            start.owner->unmap(found->range, found->writable);
+        }
+        return CL_COMPLETE;
+    };
+    return enqueue(asked, {{start.owner}, judge, run});
+}
+
+/// `from` and `to` are empty for the ends that are plain host memory.
+operation copy_operation(void* destination, const region& to, const void* source,
+                         const region& from, std::size_t size) {
+    operation work;
+    for (const region* end : {&from, &to}) {
+        if (*end) {
+            work.uses.push_back(end->owner);
+        }
+    }
+    work.judge = [=](const moment& now) {
+        if (from && from.owner != to.owner) {
+            from.owner->rules.use(now, access::read);
+        }
+        if (to) {
+            to.owner->rules.use(now, access::write);
+        }
+        state().counts.bytes_to_device += to && !from ? size : 0;
+        state().counts.bytes_to_host += from && !to ? size : 0;
+    };
+    work.run = [=] {
+        std::memcpy(to ? device_address(to) : destination, from ? device_address(from) : source,
+                    size);
+        if (to) {
+            to.owner->note_device_write(to.range);
+        }
+        return CL_COMPLETE;
+    };
+    return work;
+}
+
+cl_int enqueue_copy(cl_command_queue queue, cl_bool blocking, void* destination, const void* source,
+                    std::size_t size, cl_uint wait_count, const cl_event* wait_list,
+                    cl_event* event) {
+    const request asked{
+        "clEnqueueSVMMemcpy", CL_COMMAND_SVM_MEMCPY, queue, wait_count, wait_list, event,
+        blocking != CL_FALSE};
+    const auto locate = [&](const void* pointer, region& found) {
+        if (!in_svm_space(pointer)) {
+            return pointer != nullptr;
+        }
+        found = require_region(asked.call, pointer, size);
+        return static_cast<bool>(found);
+    };
+    region to;
+    region from;
+    if (!locate(destination, to) || !locate(source, from)) {
+        return CL_INVALID_VALUE;
+    }
+    const byte_range written{std::bit_cast<std::uintptr_t>(destination), size};
+    if (written.overlaps({std::bit_cast<std::uintptr_t>(source), size})) {
+        report(breach_kind::overlapping_copy, asked.call, " copies ", size, " bytes from ", source,
+               " to ", destination, ", which overlap");
+        return CL_MEM_COPY_OVERLAP;
+    }
+    return enqueue(asked, copy_operation(destination, to, source, from, size));
+}
+
+cl_int enqueue_fill(cl_command_queue queue, void* pointer, const void* pattern,
+                    std::size_t pattern_size, std::size_t size, cl_uint wait_count,
+                    const cl_event* wait_list, cl_event* event) {
+    const request asked{
+        "clEnqueueSVMMemFill", CL_COMMAND_SVM_MEMFILL, queue, wait_count, wait_list, event};
+    if (pattern == nullptr || !std::has_single_bit(pattern_size) || pattern_size > svm_alignment ||
+        std::bit_cast<std::uintptr_t>(pointer) % pattern_size != 0 || size % pattern_size != 0) {
+        report(breach_kind::bad_fill_pattern, asked.call, " fills ", size, " bytes at ", pointer,
+               " with a pattern of ", pattern_size);
+        return CL_INVALID_VALUE;
+    }
+    const region filled = require_region(asked.call, pointer, size);
+    if (!filled) {
+        return CL_INVALID_VALUE;
+    }
+    const auto judge = [=](const moment& now) { filled.owner->rules.use(now, access::write); };
+    const auto* const first = static_cast<const std::byte*>(pattern);
+    const auto run = [=, bytes = std::vector(first, first + pattern_size)] {
+        std::byte* const start = device_address(filled);
+        for (std::size_t at = 0; at < size; at += bytes.size()) {
+            std::memcpy(start + at, bytes.data(), bytes.size());
+        }
+        filled.owner->note_device_write(filled.range);
+        return CL_COMPLETE;
+    };
+    return enqueue(asked, {{filled.owner}, judge, run});
+}
+
+// The device copy stays where it is, so a migration has rules to obey but nothing to do.
+cl_int enqueue_migrate(cl_command_queue queue, cl_uint count, const void** pointers,
+                       const std::size_t* sizes, cl_mem_migration_flags flags, cl_uint wait_count,
+                       const cl_event* wait_list, cl_event* event) {
+    const request asked{
+        "clEnqueueSVMMigrateMem", CL_COMMAND_SVM_MIGRATE_MEM, queue, wait_count, wait_list, event};
+    constexpr cl_mem_migration_flags discard = CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+    if (count == 0 || pointers == nullptr ||
+        (flags & ~(discard | CL_MIGRATE_MEM_OBJECT_HOST)) != 0) {
+        return CL_INVALID_VALUE;
+    }
+    std::vector<allocation_ptr> moved;
+    for (cl_uint i = 0; i < count; ++i) {
+        const region part =
+            require_region(asked.call, pointers[i], sizes != nullptr ? sizes[i] : 0);
+        if (!part) {
+            return CL_INVALID_VALUE;
+        }
+        moved.push_back(part.owner);
+    }
+    const auto judge = [=](const moment& now) {
+        for (const allocation_ptr& used : moved) {
+            used->rules.use(now, (flags & discard) != 0 ? access::write : access::read);
+        }
+    };
+    return enqueue(asked, {moved, judge});
+}
+
+} // namespace
+
+void hook_svm_commands(cl_icd_dispatch& table) {
+    STRICT_HOOK(clEnqueueSVMMap, enqueue_map, svm);
+    STRICT_HOOK(clEnqueueSVMUnmap, enqueue_unmap, svm);
+    STRICT_HOOK(clEnqueueSVMMemcpy, enqueue_copy, svm);
+    STRICT_HOOK(clEnqueueSVMMemFill, enqueue_fill, svm);
+    STRICT_HOOK(clEnqueueSVMMigrateMem, enqueue_migrate, svm);
+}
+
+} // namespace strict

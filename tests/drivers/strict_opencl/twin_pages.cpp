@@ -1,0 +1,134 @@
+#include "twin_pages.hpp"
+
+#include "state.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace strict {
+namespace {
+
+constexpr std::size_t arena_size = twin_pages::arena_size;
+
+long checked(long result, const char* what) {
+    if (result == -1) {
+        std::perror(what);
+        std::abort();
+    }
+    return result;
+}
+
+std::size_t page_size() {
+    return static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+}
+
+// Bypasses the sanitizers' mmap, which would take a change of view for a racing write.
+std::byte* map_pages(std::byte* address, std::size_t size, long flags, long file,
+                     std::size_t offset) {
+    const long protection = PROT_READ | PROT_WRITE;
+    return std::bit_cast<std::byte*>(
+        checked(syscall(SYS_mmap, address, size, protection, flags | MAP_NORESERVE, file, offset),
+                "strict OpenCL: mmap"));
+}
+
+int create_file() {
+    const int file = memfd_create("strict-opencl", MFD_CLOEXEC);
+    checked(file, "strict OpenCL: memfd_create");
+    checked(ftruncate(file, 2 * arena_size), "strict OpenCL: ftruncate");
+    return file;
+}
+
+/// The file holds all the host copies, then all the device copies.
+struct arena {
+    int file = create_file();
+    std::byte* shown = map_pages(nullptr, arena_size, MAP_SHARED, file, 0);
+    std::byte* copies = map_pages(nullptr, 2 * arena_size, MAP_SHARED, file, 0);
+    std::map<std::size_t, std::size_t> taken; ///< From the start of each run to its end.
+    std::size_t cursor = 0;
+
+    [[nodiscard]] std::optional<std::size_t> find_gap(std::size_t from, std::size_t size) const {
+        for (auto next = taken.lower_bound(from); next != taken.end() && next->first < from + size;
+             ++next) {
+            from = next->second;
+        }
+        return from + size <= arena_size ? std::optional{from} : std::nullopt;
+    }
+};
+
+arena& the_arena() {
+    return immortal<arena>();
+}
+
+} // namespace
+
+std::unique_ptr<twin_pages> twin_pages::create(std::size_t bytes) {
+    arena& space = the_arena();
+    const std::size_t size = (bytes + page_size() - 1) / page_size() * page_size();
+    auto offset = space.find_gap(space.cursor, size);
+    if (!offset) {
+        offset = space.find_gap(0, size);
+    }
+    if (!offset) {
+        return nullptr;
+    }
+    space.cursor = *offset + size;
+    space.taken[*offset] = space.cursor;
+    return std::unique_ptr<twin_pages>{new twin_pages{*offset, size}};
+}
+
+std::uintptr_t twin_pages::arena_start() {
+    return std::bit_cast<std::uintptr_t>(the_arena().shown);
+}
+
+twin_pages::~twin_pages() {
+    for (const std::size_t offset : {offset_, arena_size + offset_}) {
+        checked(fallocate(the_arena().file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                          static_cast<off_t>(offset), static_cast<off_t>(size_)),
+                "strict OpenCL: fallocate");
+    }
+    the_arena().taken.erase(offset_);
+}
+
+std::byte* twin_pages::address() const {
+    return the_arena().shown + offset_;
+}
+
+std::byte* twin_pages::host_copy() const {
+    return the_arena().copies + offset_;
+}
+
+std::byte* twin_pages::device_copy() const {
+    return host_copy() + arena_size;
+}
+
+void twin_pages::show(view wanted) {
+    if (wanted == shown_) {
+        return;
+    }
+    shown_ = wanted;
+    if (wanted == view::decoy) {
+        map_pages(address(), size_, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    } else {
+        map_pages(address(), size_, MAP_FIXED | MAP_SHARED, the_arena().file,
+                  wanted == view::host ? offset_ : arena_size + offset_);
+    }
+}
+
+bool twin_pages::decoy_touched() const {
+    if (shown_ != view::decoy) {
+        return false;
+    }
+    std::vector<unsigned char> pages(size_ / page_size());
+    checked(mincore(address(), size_, pages.data()), "strict OpenCL: mincore");
+    return std::ranges::any_of(pages, [](unsigned char page) { return (page & 1U) != 0; });
+}
+
+} // namespace strict
