@@ -71,7 +71,7 @@ inline std::string trimmed_lower_case(std::string_view text) {
     return lowered;
 }
 
-/// `wanted` is "gpu", "cpu", or part of a device's or platform's name. Empty matches any device.
+/// `wanted` is gpu, cpu, pocl, or part of a device's or platform's name. Empty matches all.
 inline bool matches(const device_info& device, std::string_view wanted) {
     const std::string key = trimmed_lower_case(wanted);
     if (key == "gpu") {
@@ -79,6 +79,9 @@ inline bool matches(const device_info& device, std::string_view wanted) {
     }
     if (key == "cpu") {
         return device.is_cpu();
+    }
+    if (key == "pocl") {
+        return device.platform_name == "Portable Computing Language";
     }
     const auto has_key = [&](const std::string& name) {
         return trimmed_lower_case(name).find(key) != std::string::npos;
@@ -94,8 +97,7 @@ inline std::string wanted_device() {
 
 /// A matching device with SVM, a GPU for preference. Throws, listing the devices, if none matches.
 inline device_info choose_device(std::string_view wanted = wanted_device()) {
-    std::vector<device_info> devices = list_devices();
-    std::string listing;
+    const std::vector<device_info> devices = list_devices();
     for (const bool only_gpus : {true, false}) {
         for (const device_info& device : devices) {
             if ((device.is_gpu() || !only_gpus) && device.has_svm() && matches(device, wanted)) {
@@ -103,6 +105,7 @@ inline device_info choose_device(std::string_view wanted = wanted_device()) {
             }
         }
     }
+    std::string listing;
     for (const device_info& device : devices) {
         listing += "\n  " + device.name + " (" + device.platform_name +
                    (device.has_svm() ? ")" : ", no SVM)");
@@ -110,7 +113,7 @@ inline device_info choose_device(std::string_view wanted = wanted_device()) {
     const std::string problem = wanted.empty()
                                     ? "no OpenCL device has SVM"
                                     : "no OpenCL device with SVM matches \"" + std::string(wanted) +
-                                          "\" (UMEM_DEVICE takes gpu, cpu or part of a name)";
+                                          "\" (UMEM_DEVICE takes gpu, cpu, pocl or part of a name)";
     throw std::runtime_error(problem + ". Devices:" + (devices.empty() ? " none" : listing));
 }
 

@@ -8,13 +8,13 @@
 
 namespace support {
 
-/// A pointer is passed as an SVM pointer, anything else by value.
+/// A pointer is passed as an SVM pointer; a cl_mem or anything else by value.
 template <class Argument>
 cl_int set_argument(cl_kernel kernel, cl_uint index, const Argument& argument) {
-    if constexpr (std::is_pointer_v<Argument>) {
+    if constexpr (std::is_pointer_v<Argument> && !std::is_same_v<Argument, cl_mem>) {
         return clSetKernelArgSVMPointer(kernel, index, argument);
     } else {
-        return clSetKernelArg(kernel, index, sizeof argument, &argument);
+        return clSetKernelArg(kernel, index, sizeof(Argument), &argument);
     }
 }
 

@@ -4,3 +4,5 @@ support_dep = declare_dependency(
   compile_args: '-DCL_TARGET_OPENCL_VERSION=300',
   dependencies: [opencl_dep, dependency('threads')],
 )
+
+executable('umem-device', 'describe_device.cpp', dependencies: support_dep)

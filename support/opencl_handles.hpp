@@ -34,6 +34,7 @@ using owned_context = owned<cl_context, clReleaseContext>;
 using owned_queue = owned<cl_command_queue, clReleaseCommandQueue>;
 using owned_program = owned<cl_program, clReleaseProgram>;
 using owned_kernel = owned<cl_kernel, clReleaseKernel>;
+using owned_buffer = owned<cl_mem, clReleaseMemObject>;
 using owned_event = owned<cl_event, clReleaseEvent>;
 
 /// Reads a text property through one of the clGet*Info calls. `keys` are its leading arguments.

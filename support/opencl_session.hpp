@@ -7,8 +7,10 @@
 #include "opencl_handles.hpp"
 
 #include <array>
+#include <cstddef>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace support {
 
@@ -41,6 +43,16 @@ public:
         return queue;
     }
 
+    /// A zeroed cl_mem: somewhere for a kernel's results that does not depend on SVM maps.
+    [[nodiscard]] owned_buffer make_buffer(std::size_t bytes) const {
+        std::vector<std::byte> zeros(bytes);
+        cl_int status = CL_SUCCESS;
+        owned_buffer buffer{clCreateBuffer(context(), CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
+                                           bytes, zeros.data(), &status)};
+        check(status, "clCreateBuffer");
+        return buffer;
+    }
+
     /// Compiles OpenCL C 1.2. A failure carries the build log.
     [[nodiscard]] owned_program build_program(const char* source) const {
         cl_int status = CL_SUCCESS;
@@ -69,5 +81,12 @@ private:
     device_info device_;
     owned_context context_;
 };
+
+/// Fills `value` from the start of `buffer`, blocking.
+void read_buffer(cl_command_queue queue, const owned_buffer& buffer, auto& value) {
+    check(clEnqueueReadBuffer(queue, buffer.get(), CL_TRUE, 0, sizeof value, &value, 0, nullptr,
+                              nullptr),
+          "clEnqueueReadBuffer");
+}
 
 } // namespace support
