@@ -1,0 +1,63 @@
+# shellcheck shell=bash
+# Installs what is missing through apt. Each need is judged by trying it, so a machine that has
+# everything, from whatever source, needs neither root nor a network.
+
+compiles() { # SOURCE [COMPILER FLAGS...]
+    local source=$1
+    shift
+    printf '%s\nint main() {}\n' "$source" |
+        ${CXX:-c++} -std=c++20 -x c++ - -o /dev/null "$@"
+}
+
+has_header() {
+    compiles "#if !__has_include(<$1>)"$'\n#error\n#endif'
+}
+
+# Succeeds if the need, named after its Debian package, is met.
+is_present() {
+    case $1 in
+    g++) compiles '#include <span>' ;;
+    ninja-build) command -v ninja ;;
+    ocl-icd-opencl-dev) has_header CL/cl.h && compiles '' -lOpenCL ;;
+    opencl-clhpp-headers) has_header CL/opencl.hpp ;;
+    catch2) pkg-config --exists catch2 ;;
+    libbenchmark-dev) pkg-config --exists benchmark ;;
+    libmimalloc-dev) /sbin/ldconfig -p | grep -F libmimalloc.so ;;
+    libclang-rt-19-dev) CXX=clang++-19 compiles '' -fsanitize=address ;;
+    llvm-19) command -v llvm-symbolizer-19 ;;
+    pocl-opencl-icd) has_device pocl || grep -rqs pocl /etc/OpenCL/vendors ;;
+    *) command -v "$1" ;;
+    esac >/dev/null 2>&1
+}
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# try_to_install PACKAGE...
+try_to_install() {
+    local package missing=()
+    for package; do
+        is_present "$package" || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    if ! command -v apt-get >/dev/null; then
+        say "Missing, and there is no apt here to install them: ${missing[*]}"
+        return 1
+    fi
+    say "Installing through apt: ${missing[*]}"
+    as_root apt-get -qq -o Acquire::Retries=1 update || return
+    # Catch2's package changed its name with version 3.
+    if apt-cache show libcatch2-dev 2>/dev/null | grep '^Package:' >/dev/null; then
+        missing=("${missing[@]/#catch2/libcatch2-dev}")
+    fi
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Installs the toolchain and any further packages, or ends the script.
+require() {
+    try_to_install g++ meson ninja-build pkg-config ocl-icd-opencl-dev "$@" ||
+        fail "Could not install the packages above. Install them and run this again."
+}
