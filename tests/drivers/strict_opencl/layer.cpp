@@ -2,7 +2,6 @@
 #include "hooks.hpp"
 #include "query.hpp"
 
-// NOLINTBEGIN(readability-identifier-naming): the loader fixes these names.
 extern "C" {
 
 [[gnu::visibility("default")]] cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name,
@@ -41,4 +40,3 @@ clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch, cl_uint
     return CL_SUCCESS;
 }
 }
-// NOLINTEND(readability-identifier-naming)

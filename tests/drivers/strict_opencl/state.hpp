@@ -67,7 +67,7 @@ void report(breach_kind kind, const Parts&... parts) {
 
 /// Calls `function` with the layer's mutex released.
 template <class Function>
-auto unlocked(Function function) {
+auto unlocked(const Function& function) {
     const auto relock = [](std::mutex* mutex) { mutex->lock(); };
     state().mutex.unlock();
     const std::unique_ptr<std::mutex, decltype(relock)> guard{&state().mutex};

@@ -52,6 +52,24 @@ TEST_CASE_METHOD(rig, "One user event can hold back very many commands") {
     CHECK(read_device(first, block) == commands);
 }
 
+TEST_CASE_METHOD(rig, "Cancelled kernels never hold up the others") {
+    constexpr int rounds = 1000;
+    int* const untouched = allocate();
+    fill(first, block, 0);
+    wait(fill(first, untouched, 0));
+    for (int round = 0; round < rounds; ++round) {
+        support::gate gate{context};
+        check(gate.hold(unordered.get()), "hold");
+        launch(unordered, "add", untouched, 1);
+        launch(unordered, "add", untouched, 1);
+        launch(first, "add", block, 1);
+        gate.fail();
+    }
+    finish(unordered);
+    CHECK(read_device(first, block) == rounds);
+    CHECK(read_device(first, untouched) == 0);
+}
+
 TEST_CASE_METHOD(rig, "Many threads make round trips at once") {
     constexpr int rounds = 200;
     std::vector<int*> blocks(8);
