@@ -1,0 +1,83 @@
+#pragma once
+
+#include <umem/block_info.hpp>
+#include <umem/capabilities.hpp>
+#include <umem/result.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace umem {
+
+/// Where `queue::migrate` moves memory.
+enum class location : std::uint8_t { host, device };
+
+/// What one driver call returned.
+struct driver_status {
+    const char* call = "";
+    int code = 0; ///< 0 on success.
+};
+
+/// How far a command has come.
+struct command_state {
+    bool ended = false;
+    int failure = 0; ///< The driver's code, if it ended in failure.
+};
+
+/// A driver's calls and capabilities, with no logic. One object stands for one device.
+///
+/// Every call must be thread-safe. Only `wait` and `free` may block. A call that fails has no
+/// effect. Queues and events are handles whose default value means none.
+template <class B>
+concept backend =
+    std::movable<B> &&
+    requires(B& driver, typename B::context_type context, typename B::device_type device,
+             typename B::queue_type queue, typename B::event_type event, void* pointer,
+             std::size_t bytes, memory_kind kind, int code,
+             std::span<const typename B::event_type> events, std::span<const std::byte> pattern,
+             command_state& state) {
+        // What a submit's callable returns. `int(status)` is the driver's code.
+        typename B::status_type;
+
+        // Checks and retains the caller's handles. `close` releases them.
+        { B::open(context, device) } -> std::same_as<result<B>>;
+        driver.close();
+        { driver.offers() } -> std::same_as<const capabilities&>;
+
+        // Checks and retains a queue, and says whether it runs commands in order.
+        { driver.adopt_queue(queue) } -> std::same_as<result<bool>>;
+        { driver.create_queue(queue) } -> std::same_as<driver_status>; // In order.
+        driver.release_queue(queue);
+        { driver.flush(queue) } -> std::same_as<driver_status>;
+
+        // Aligned to 128 bytes.
+        { driver.allocate(kind, bytes, pointer) } -> std::same_as<driver_status>;
+        driver.free(kind, pointer);
+
+        // Commands. They start after `events`, and the last argument receives their own event.
+        { driver.map(queue, pointer, bytes, events, event) } -> std::same_as<driver_status>;
+        { driver.unmap(queue, pointer, bytes, events, event) } -> std::same_as<driver_status>;
+        // Ends after every earlier command.
+        { driver.mark(queue, event) } -> std::same_as<driver_status>;
+        // Holds later commands until `events` have ended or, with none, every earlier command.
+        { driver.barrier(queue, events) } -> std::same_as<driver_status>;
+        { driver.copy(queue, pointer, pointer, bytes) } -> std::same_as<driver_status>;
+        { driver.fill(queue, pointer, pattern, bytes) } -> std::same_as<driver_status>;
+        { driver.migrate(queue, pointer, bytes, location::host) } -> std::same_as<driver_status>;
+
+        { driver.query(event, state) } -> std::same_as<driver_status>;
+        { driver.wait(event) } -> std::same_as<driver_status>;
+        // An event that ends when the host signals it.
+        { driver.create_host_event(event) } -> std::same_as<driver_status>;
+        { driver.signal(event) } -> std::same_as<driver_status>;
+        driver.release_event(event);
+
+        { B::code_name(code) } -> std::convertible_to<std::string_view>;
+        // Asked after a failure. `queue` is an idle queue of umem's own, or none.
+        { driver.is_lost(code, queue) } -> std::same_as<bool>;
+    };
+
+} // namespace umem

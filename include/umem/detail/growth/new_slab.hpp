@@ -1,0 +1,91 @@
+// Gets slabs from the driver.
+#pragma once
+
+#include <umem/detail/growth/slab_size.hpp>
+#include <umem/detail/release/tidy.hpp>
+
+namespace umem::detail {
+
+template <backend B>
+std::size_t room_under_limit(const heap_state<B>& heap) {
+    return (heap.options.max_bytes - heap.counters.reserved_bytes) / slab_alignment *
+           slab_alignment;
+}
+
+/// Shrinks `bytes` to the heap's limit, or stretches it over a rest too small for another slab.
+template <backend B>
+std::size_t fit_to_limit(const heap_state<B>& heap, const request& wanted, std::size_t bytes) {
+    const std::size_t room = room_under_limit(heap);
+    const bool takes_rest = room < bytes || (room - bytes < min_slab_size && !wanted.is_large());
+    return takes_rest ? std::min(room, heap.max_slab) : bytes;
+}
+
+template <backend B>
+[[gnu::cold]] error out_of_memory(device_state<B>& device, heap_state<B>& heap, std::size_t bytes,
+                                  const error* refusal) {
+    const heap_stats now = measure(heap);
+    const std::string limit =
+        refusal != nullptr
+            ? join(refusal->message(), " on a device of ", device.calls.offers().total_bytes)
+            : join("the heap's limit is ", heap.options.max_bytes);
+    return {errc::out_of_memory,
+            join("out of memory for ", bytes, " bytes: ", limit, " bytes; ", now.live_bytes,
+                 " are live, ", now.pending_bytes, " pending and ", now.cached_bytes, " cached"),
+            refusal != nullptr ? refusal->driver_code() : 0};
+}
+
+/// A new empty slab of `bytes`, which fit the limit. The caller adds it to the pool.
+template <backend B>
+result<slab*> new_slab(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
+                       const request& wanted, std::size_t bytes) {
+    const resize_scope resizing(heap.resizing);
+    heap.counters.reserved_bytes += bytes; // Now, so that two threads cannot pass the limit.
+    ++heap.counters.driver_calls;
+    void* base = nullptr;
+    const result<void> allocated = device.unlocked(lock, [&] {
+        return device.calls.call([&](B& calls) { return calls.allocate(heap.kind, bytes, base); });
+    });
+    if (!allocated) {
+        heap.counters.reserved_bytes -= bytes;
+        return allocated.error();
+    }
+    ++heap.counters.slabs;
+    heap.grown_since_take += bytes;
+    // Naming a block moves its neighbours too, so a slab that changes hands is split less.
+    const slab_format how =
+        wanted.is_large()
+            ? large_format(bytes, heap.changes_hands ? 8 : 64, block_table::max_cell_log2)
+            : heap.inspect(device.slabs.slots.mine(),
+                           [&](const arena& space) { return space.small_format(bytes, wanted); });
+    return &device.slabs.add(
+        {.base = static_cast<std::byte*>(base), .size = bytes, .owner = &heap, .kind = heap.kind},
+        how);
+}
+
+/// Frees what every heap of the device holds and does not need.
+template <backend B>
+result<void> free_idle_memory(device_state<B>& device, device_lock& lock) {
+    UMEM_TRY(tidy(device, lock, stall::always));
+    const std::vector<ref<heap_state<B>>> heaps = device.heaps;
+    for (const ref<heap_state<B>>& heap : heaps) {
+        if (!heap->dropped.load(std::memory_order_acquire)) {
+            UMEM_TRY(trim(device, lock, *heap));
+        }
+    }
+    return {};
+}
+
+/// `new_slab`, but if the driver refuses, it frees idle memory and asks for the least that will do.
+template <backend B>
+result<slab*> new_slab_or_less(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
+                               const request& wanted, std::size_t bytes) {
+    result<slab*> made = new_slab(device, lock, heap, wanted, bytes);
+    if (made || made.error().code() != errc::driver_failure) {
+        return made;
+    }
+    UMEM_TRY(free_idle_memory(device, lock));
+    const std::size_t least = least_slab_size(wanted);
+    return least <= room_under_limit(heap) ? new_slab(device, lock, heap, wanted, least) : made;
+}
+
+} // namespace umem::detail

@@ -1,0 +1,80 @@
+// Gets memory from the driver ahead of need.
+#pragma once
+
+#include <umem/detail/growth/allocate.hpp>
+
+#include <vector>
+
+namespace umem::detail {
+
+/// Collects empty slabs, old ones first, until they hold `blocks` blocks.
+template <backend B>
+result<void> gather_spares(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
+                           const request& wanted, std::size_t blocks, std::vector<slab*>& spares) {
+    const std::size_t bytes = blocks * wanted.size;
+    while (blocks > 0) {
+        slab* spare = heap.take_spare_for(wanted);
+        if (spare == nullptr) {
+            const std::size_t least = least_slab_size(wanted);
+            UMEM_TRY(free_spares(device, lock, heap, excess(least, room_under_limit(heap))));
+            if (least > room_under_limit(heap)) {
+                return out_of_memory(device, heap, bytes, nullptr);
+            }
+            const std::size_t size = std::min(slab_size(heap, wanted, unlimited),
+                                              round_up(blocks * wanted.size, slab_alignment));
+            const result<slab*> made = new_slab_or_less(
+                device, lock, heap, wanted, fit_to_limit(heap, wanted, std::max(size, least)));
+            if (!made && made.error().code() == errc::driver_failure) {
+                return out_of_memory(device, heap, bytes, &made.error());
+            }
+            UMEM_TRY(made);
+            spare = made.value();
+        }
+        spares.push_back(spare);
+        blocks = excess(blocks, spare->size() / wanted.size);
+    }
+    return {};
+}
+
+template <backend B>
+result<void> reserve(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
+                     std::size_t bytes, std::size_t block_bytes) {
+    UMEM_TRY(device.calls.require_open());
+    UMEM_TRY(device.require_outside_callable("reserve memory"));
+    if (block_bytes == 0) {
+        return fail(errc::invalid_argument, "the block size is 0");
+    }
+    if (block_bytes > heap.max_slab) {
+        return too_large(heap, block_bytes, 1);
+    }
+    const std::size_t total = device.calls.offers().total_bytes;
+    if (bytes > total) {
+        return fail(errc::out_of_memory, "cannot reserve ", bytes, " bytes on a device of ", total);
+    }
+    if (bytes > heap.options.max_bytes - measure(heap).live_bytes) {
+        return out_of_memory(device, heap, bytes, nullptr);
+    }
+    UMEM_TRY(poll_heap(device, heap));
+    heap.flush_caches();
+
+    const resize_scope resizing(heap.resizing); // The slabs are out of the pool meanwhile.
+    std::vector<slab*> spares;
+    const result<void> gathered =
+        gather_spares(device, lock, heap, {block_bytes, default_alignment(block_bytes)},
+                      (bytes + block_bytes - 1) / block_bytes, spares);
+    for (slab* spare : spares) {
+        heap.add(device.slabs.slots.mine(), *spare, nullptr);
+    }
+    if (!gathered) {
+        enlist(device.untidy_heaps, heap, heap.listed_untidy);
+        return gathered;
+    }
+    heap.kept_bytes = heap.counters.reserved_bytes;
+    if (!heap.changes_hands) {
+        return {};
+    }
+    ensure_held(device, heap, spares);
+    return give_back_now(device, lock, heap, spares, {0, unlimited / 2});
+}
+
+} // namespace umem::detail

@@ -1,0 +1,49 @@
+// Chooses the size of a new slab.
+#pragma once
+
+#include <umem/detail/state/heap_state.hpp>
+
+#include <algorithm>
+
+namespace umem::detail {
+
+/// A named launch moves a whole slab. On an H200 this much takes under three times as long as
+/// 4 KiB alone.
+inline constexpr std::size_t max_shared_mapped_slab = 1 * mib;
+inline constexpr std::size_t max_shared_slab = 64 * mib;
+
+inline std::size_t least_slab_size(const request& wanted) {
+    return std::max(min_slab_size, round_up(wanted.padded_size(), slab_alignment));
+}
+
+/// The size for a heap that has already grown by `grown` bytes.
+template <backend B>
+std::size_t slab_size(const heap_state<B>& heap, const request& wanted, std::size_t grown) {
+    std::size_t most = max_shared_mapped_slab;
+    if (!heap.changes_hands) {
+        most = std::clamp(heap.counters.reserved_bytes / 16, most, max_shared_slab);
+    } else if (wanted.is_large()) {
+        most = 0; // On its own, so that naming it moves nothing else.
+    }
+    const std::size_t cell_bytes =
+        wanted.is_large() ? wanted.size : sized_format(wanted).smallest_block;
+    most = std::min({most, cell_bytes * (wanted.is_large() ? 32 : max_cells), heap.max_slab,
+                     heap.options.max_bytes / 16});
+    const std::size_t blocks = std::min(most, 3 * std::min(grown, most)) / wanted.size;
+    return std::max(least_slab_size(wanted), round_up(blocks * wanted.size, slab_alignment));
+}
+
+/// While the device holds part of a heap, the next submit will take the new slab too, perhaps with
+/// one block in it, so growth starts again from the smallest size.
+template <backend B>
+std::size_t next_slab_size(heap_state<B>& heap, unsigned slot, const request& wanted) {
+    if (heap.changes_hands && !heap.users.empty()) {
+        return slab_size(heap, wanted, heap.grown_since_take);
+    }
+    constexpr std::size_t first_slab = 256 * kib;
+    const std::size_t grown =
+        heap.inspect(slot, [](const arena& space) { return space.reserved_bytes(); });
+    return slab_size(heap, wanted, std::max(grown, (first_slab + 2) / 3));
+}
+
+} // namespace umem::detail

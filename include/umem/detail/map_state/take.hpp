@@ -1,0 +1,101 @@
+// Takes slabs from the host for a submit.
+#pragma once
+
+#include <umem/detail/map_state/give_back.hpp>
+
+#include <vector>
+
+namespace umem::detail {
+
+/// Slabs that were the host's before a submit began to unmap them.
+template <backend B>
+struct taken_slabs {
+    ref<heap_state<B>> heap;
+    std::vector<slab*> slabs;
+};
+
+/// False if every slab that the submit wants is already the device's.
+template <backend B>
+bool must_take(heap_state<B>& heap) {
+    if (heap.wanted_whole) {
+        return heap.holds_mapped || heap.may_have_open_blocks();
+    }
+    return std::any_of(heap.wanted_slabs.begin(), heap.wanted_slabs.end(), [&](slab* record) {
+        const held_slab<B>* held = heap.held_as(*record);
+        return held == nullptr || !held->taken || !record->mapped.empty();
+    });
+}
+
+/// Withdraws the slabs that the submit wants, and returns them.
+template <backend B>
+std::vector<slab*> hold_wanted(device_state<B>& device, heap_state<B>& heap) {
+    if (heap.wanted_whole) {
+        if (heap.may_have_open_blocks()) {
+            hold(device, heap, heap.withdraw_all_in_use());
+        }
+        return held_in_use(heap);
+    }
+    std::vector<slab*> slabs = heap.wanted_slabs;
+    std::sort(slabs.begin(), slabs.end());
+    slabs.erase(std::unique(slabs.begin(), slabs.end()), slabs.end());
+    ensure_held(device, heap, slabs);
+    return slabs;
+}
+
+/// An unmap on the submitting queue saves a dependency between queues, 3 µs on an H200. It must
+/// not be parked there if another queue may need it, so the queue has to be idle, and the heap
+/// one that has made a round trip and has only ever been used by this queue.
+template <backend B>
+queue_state<B>& unmap_lane(device_state<B>& device, const heap_use<B>& use) {
+    const heap_state<B>& heap = *use.heap;
+    const bool direct =
+        use.queue->is_idle() && heap.uses.size() == 1 && use.last != 0 && heap.lanes.empty();
+    return direct ? *use.queue : *device.own_queue;
+}
+
+template <backend B>
+result<void> unmap_slabs(heap_state<B>& heap, queue_state<B>& lane,
+                         const std::vector<slab*>& slabs) {
+    transfer_builder<B> unmaps(heap, lane, direction::to_device);
+    for (slab* record : slabs) {
+        while (!record->mapped.empty()) {
+            UMEM_TRY(unmaps.move(*heap.held_as(*record), record->mapped.back()));
+        }
+    }
+    return {};
+}
+
+/// Enqueues the unmaps for the slabs that the submit wants. Adds those that the host must get back
+/// if the submit then fails to `undo`.
+template <backend B>
+result<void> take(device_state<B>& device, heap_use<B>& use, std::vector<taken_slabs<B>>& undo) {
+    heap_state<B>& heap = *use.heap;
+    UMEM_TRY(settle(heap));
+    const std::vector<slab*> wanted = hold_wanted(device, heap);
+    std::vector<slab*>& ready = undo.emplace_back(taken_slabs<B>{ref(&heap), {}}).slabs;
+    std::vector<slab*> parked; // Behind a pending wait or host task.
+    for (slab* record : wanted) {
+        const held_slab<B>& held = *heap.held_as(*record);
+        if (!record->mapped.empty()) {
+            const bool waits =
+                held.awaits != nullptr && held.awaits->lane != device.own_queue.get();
+            (waits ? parked : ready).push_back(record);
+        }
+    }
+    UMEM_TRY(unmap_slabs(heap, unmap_lane(device, use), ready));
+    if (!parked.empty()) {
+        UMEM_TRY(ensure_own_queue(device, heap.side_queue));
+        UMEM_TRY(order_after_transfers(heap, *heap.side_queue));
+        UMEM_TRY(unmap_slabs(heap, *heap.side_queue, parked));
+    }
+    for (slab* record : wanted) {
+        held_slab<B>& held = *heap.held_as(*record);
+        held.taken = true;
+        held.returning = false;
+    }
+    heap.holds_mapped = heap.holds_mapped && !heap.wanted_whole;
+    heap.grown_since_take = 0;
+    return {};
+}
+
+} // namespace umem::detail

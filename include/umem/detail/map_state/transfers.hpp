@@ -1,0 +1,195 @@
+// Enqueues maps and unmaps, orders queues behind them, and applies them when they end.
+#pragma once
+
+#include <umem/detail/map_state/holding.hpp>
+
+#include <algorithm>
+#include <vector>
+
+namespace umem::detail {
+
+template <backend B>
+transfer_lane<B>* find_lane(heap_state<B>& heap, const queue_state<B>& queue) {
+    const auto found = std::find_if(heap.lanes.begin(), heap.lanes.end(),
+                                    [&](const auto& lane) { return lane.queue.get() == &queue; });
+    return found != heap.lanes.end() ? &*found : nullptr;
+}
+
+/// Builds one transfer. A slab's windows change as each command is enqueued, so they stay true
+/// when a later one fails.
+template <backend B>
+class transfer_builder {
+public:
+    transfer_builder(heap_state<B>& heap, queue_state<B>& lane, direction way)
+        : heap_(&heap), lane_(&lane), way_(way) {}
+
+    /// Null until something is enqueued.
+    [[nodiscard]] transfer<B>* built() const { return built_; }
+
+    /// Maps or unmaps one window of a held slab.
+    result<void> move(held_slab<B>& held, range window) {
+        slab& record = *held.record;
+        result<fence<B>> moved = enqueue(record.base() + window.begin, window.size());
+        UMEM_TRY(moved);
+        end_with(std::move(moved).value());
+        built_->windows.push_back({&record, window});
+        attach(held, false);
+        ++heap_->counters.driver_calls;
+        if (way_ == direction::to_host) {
+            record.mapped.add(window);
+            heap_->holds_mapped = true;
+            heap_->counters.bytes_to_host += window.size();
+        } else {
+            record.mapped.remove(window);
+            heap_->counters.bytes_to_device += window.size();
+        }
+        return {};
+    }
+
+    void end_with(fence<B> last) {
+        if (built_ == nullptr) {
+            transfer_lane<B>* lane = find_lane(*heap_, *lane_);
+            if (lane == nullptr) {
+                lane = &heap_->lanes.emplace_back();
+                lane->queue = ref(lane_);
+            }
+            built_ = &lane->pending.emplace_back();
+            built_->lane = lane_;
+            built_->number = ++heap_->transfers_started;
+            built_->way = way_;
+        }
+        built_->end = std::move(last);
+    }
+
+    /// Makes the slab wait for this transfer.
+    void attach(held_slab<B>& held, bool returning) {
+        if (std::exchange(held.awaits, built_) != built_) {
+            built_->slabs.push_back(held.record);
+        }
+        held.returning = returning;
+    }
+
+private:
+    result<fence<B>> enqueue(std::byte* address, std::size_t bytes) {
+        // Chained on an out-of-order queue, so that the last event stands for them all.
+        const transfer_lane<B>* chain = lane_->in_order() ? nullptr : find_lane(*heap_, *lane_);
+        const typename B::event_type previous =
+            chain != nullptr ? chain->pending.back().end->native() : typename B::event_type{};
+        const std::span after(&previous, chain != nullptr ? 1U : 0U);
+        return lane_->enqueue([&](B& calls, B::queue_type queue, B::event_type& done) {
+            return way_ == direction::to_host ? calls.map(queue, address, bytes, after, done)
+                                              : calls.unmap(queue, address, bytes, after, done);
+        });
+    }
+
+    heap_state<B>* heap_;
+    queue_state<B>* lane_;
+    direction way_;
+    transfer<B>* built_ = nullptr;
+};
+
+/// Holds the queue's later commands behind the heap's transfers numbered above `already_after`.
+template <backend B>
+result<void> order_after_transfers(heap_state<B>& heap, queue_state<B>& queue,
+                                   std::uint64_t already_after = 0) {
+    std::vector<typename B::event_type> events;
+    for (transfer_lane<B>& lane : heap.lanes) {
+        const transfer<B>& last = lane.pending.back();
+        const bool ordered = last.number <= already_after || last.end->has_ended() ||
+                             (lane.queue.get() == &queue && queue.in_order());
+        if (!ordered) {
+            UMEM_TRY(lane.queue->flush());
+            events.push_back(last.end->native());
+        }
+    }
+    return events.empty() ? result<void>{} : queue.barrier(events);
+}
+
+/// The same, skipping what this queue is already behind.
+template <backend B>
+result<void> order_after_transfers(heap_use<B>& use) {
+    if (use.ordered_after != use.heap->transfers_started) [[unlikely]] {
+        UMEM_TRY(order_after_transfers(*use.heap, *use.queue, use.ordered_after));
+        use.ordered_after = use.heap->transfers_started;
+    }
+    return {};
+}
+
+/// A transfer that failed moved nothing. Undone newest first, since they may build on each other.
+template <backend B>
+void undo_failed_transfers(heap_state<B>& heap) {
+    heap.failed_transfers.sort([](const auto& a, const auto& b) { return a.number > b.number; });
+    for (const transfer<B>& failed : heap.failed_transfers) {
+        for (const auto& [record, window] : failed.windows) {
+            if (heap.held_as(*record) == nullptr) {
+                continue;
+            }
+            if (failed.way == direction::to_host) {
+                record->mapped.remove(window);
+            } else {
+                record->mapped.add(window);
+                heap.holds_mapped = true;
+            }
+        }
+    }
+    heap.failed_transfers.clear();
+}
+
+/// Applies the oldest transfer of a lane, which has ended.
+template <backend B>
+void finish_transfer(heap_state<B>& heap, std::list<transfer<B>>& pending) {
+    transfer<B>& ended = pending.front();
+    const bool failed = ended.end->has_failed();
+    for (slab* record : ended.slabs) {
+        held_slab<B>* held = heap.held_as(*record);
+        if (held == nullptr) {
+            continue;
+        }
+        held->returning = held->returning && !failed;
+        if (held->awaits == &ended) {
+            held->awaits = nullptr;
+            if (std::exchange(held->returning, false) && !held->retired) {
+                reopen_held(heap, *record);
+            }
+        }
+    }
+    if (failed) [[unlikely]] {
+        heap.failed_transfers.splice(heap.failed_transfers.end(), pending, pending.begin());
+    } else {
+        pending.pop_front();
+    }
+}
+
+/// Applies the transfers that have ended. Never blocks.
+template <backend B>
+result<void> settle(heap_state<B>& heap) {
+    result<void> polled;
+    for (transfer_lane<B>& lane : heap.lanes) {
+        // Spares a driver call for each earlier transfer on the path of every round trip.
+        const fence_state<B>& last = *lane.pending.back().end;
+        const bool all_ended = last.has_ended() && !last.has_failed();
+        while (all_ended && !lane.pending.empty()) {
+            finish_transfer(heap, lane.pending);
+        }
+        while (polled && !lane.pending.empty()) {
+            fence_state<B>& end = *lane.pending.front().end;
+            if (!end.has_ended()) {
+                polled = lane.queue->flush();
+            }
+            if (polled) {
+                polled = end.poll();
+            }
+            if (!end.has_ended()) {
+                break;
+            }
+            finish_transfer(heap, lane.pending);
+        }
+    }
+    std::erase_if(heap.lanes, [](const transfer_lane<B>& lane) { return lane.pending.empty(); });
+    if (heap.lanes.empty() && !heap.failed_transfers.empty()) [[unlikely]] {
+        undo_failed_transfers(heap);
+    }
+    return polled;
+}
+
+} // namespace umem::detail

@@ -1,0 +1,121 @@
+// Puts a host function on a queue, with its memory mapped.
+#pragma once
+
+#include <umem/detail/ordering/submit.hpp>
+#include <umem/detail/ordering/task_thread.hpp>
+
+#include <memory>
+#include <vector>
+
+namespace umem::detail {
+
+template <class Function>
+class task_of final : public task_body {
+public:
+    explicit task_of(Function function) : function_(std::move(function)) {}
+    void run() override { function_(); }
+
+private:
+    Function function_;
+};
+
+template <backend B>
+bool has_open_submit(const heap_state<B>& heap) {
+    return heap.changes_hands &&
+           std::any_of(heap.users.begin(), heap.users.end(), [](const heap_use<B>* user) {
+               return !user->queue->has_enqueued(user->last);
+           });
+}
+
+/// Resolves `uses` at a moment when no other thread is in a callable on those heaps.
+template <backend B>
+result<void> resolve_when_enqueued(device_state<B>& device, device_lock& lock,
+                                   queue_state<B>& queue, const use_list& uses) {
+    for (;;) {
+        UMEM_TRY(admit(device, queue, uses));
+        const auto is_open = [](const auto& heap) { return has_open_submit(*heap); };
+        if (std::none_of(device.wanted_heaps.begin(), device.wanted_heaps.end(), is_open)) {
+            return {};
+        }
+        const std::vector<ref<heap_state<B>>> heaps(device.wanted_heaps.begin(),
+                                                    device.wanted_heaps.end());
+        for (const ref<heap_state<B>>& heap : heaps) {
+            ++heap->starting_tasks;
+        }
+        device.await(lock, [&] { return std::none_of(heaps.begin(), heaps.end(), is_open); });
+        for (const ref<heap_state<B>>& heap : heaps) {
+            --heap->starting_tasks;
+        }
+    }
+}
+
+/// Orders the queue behind all work on the heap, and maps there what the task wants.
+template <backend B>
+result<void> map_for_task(heap_state<B>& heap, queue_state<B>& queue) {
+    UMEM_TRY(settle(heap));
+    std::vector<typename B::event_type> others;
+    for (heap_use<B>* user : heap.users) {
+        if (user->queue != &queue && !user->has_ended()) {
+            const result<fence<B>> end = user->queue->marker_for(user->last);
+            UMEM_TRY(end);
+            UMEM_TRY(user->queue->flush());
+            others.push_back(end.value()->native());
+        }
+    }
+    UMEM_TRY(others.empty() ? result<void>{} : queue.barrier(others));
+    UMEM_TRY(map_behind_work(use_of(heap, queue),
+                             heap.wanted_whole ? held_in_use(heap) : heap.wanted_slabs));
+    return {};
+}
+
+/// Keeps the task's slabs from the pool, and from later submits, until `done`.
+template <backend B>
+void hold_for_task(device_state<B>& device, heap_state<B>& heap, queue_state<B>& queue,
+                   const fence<B>& done) {
+    transfer_builder<B> task(heap, queue, direction::to_host);
+    task.end_with(done);
+    for (slab* record : hold_wanted(device, heap)) {
+        held_slab<B>& held = *heap.held_as(*record);
+        held.taken = true;
+        task.attach(held, true);
+    }
+}
+
+template <backend B>
+result<void> enqueue_task(device_state<B>& device, device_lock& lock, queue_state<B>& queue,
+                          const use_list& uses, std::unique_ptr<task_body>& body) {
+    UMEM_TRY(device.require_outside_callable("start a host task"));
+    UMEM_TRY(resolve_when_enqueued(device, lock, queue, uses));
+    for (heap_state<B>* heap : device.wanted_heaps) {
+        UMEM_TRY(reclaim_before_submit(device, *heap));
+        UMEM_TRY(heap->changes_hands ? map_for_task(*heap, queue) : result<void>{});
+    }
+    const result<fence<B>> ready = queue.mark();
+    UMEM_TRY(ready);
+    const result<fence<B>> hold = make_fence(device.calls, [](B& calls, B::event_type& event) {
+        return calls.create_host_event(event);
+    });
+    UMEM_TRY(hold);
+    ensure_task_thread(device, queue);
+
+    const typename B::event_type hold_event = hold.value()->native();
+    const result<void> held = queue.barrier({&hold_event, 1});
+    const result<fence<B>> done = held ? queue.mark() : held.error();
+    if (!done) {
+        static_cast<void>(release_hold(device, hold.value()));
+        return done.error();
+    }
+    for (heap_state<B>* heap : device.wanted_heaps) {
+        if (heap->changes_hands) {
+            hold_for_task(device, *heap, queue, done.value());
+        }
+    }
+    const tick at = begin_submit(device, queue);
+    note_wanted(device, queue, at);
+    queue.end_submit(at);
+    queue.use_as_marker(done.value());
+    queue.tasks.push_back({ready.value(), hold.value(), std::move(body)});
+    return {};
+}
+
+} // namespace umem::detail

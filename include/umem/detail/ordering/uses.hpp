@@ -1,0 +1,76 @@
+// Records which queues have unfinished work on which heaps.
+#pragma once
+
+#include <umem/detail/map_state/holding.hpp>
+
+#include <vector>
+
+namespace umem::detail {
+
+template <backend B>
+[[gnu::noinline]] heap_use<B>& look_up_use(heap_state<B>& heap, queue_state<B>& queue) {
+    heap.latest_use = &heap.uses.try_emplace(&queue, heap_use<B>{&heap, &queue}).first->second;
+    return *heap.latest_use;
+}
+
+template <backend B>
+heap_use<B>& use_of(heap_state<B>& heap, queue_state<B>& queue) {
+    heap_use<B>* latest = heap.latest_use;
+    return latest != nullptr && latest->queue == &queue ? *latest : look_up_use(heap, queue);
+}
+
+template <backend B>
+tick begin_submit(device_state<B>& device, queue_state<B>& queue) {
+    enlist(device.busy_queues, queue, queue.listed_busy);
+    queue.begin_submit(++device.clock);
+    return device.clock;
+}
+
+/// The submit at `at` may use the heap: any block of it if `whole`, else those that it names.
+template <backend B>
+void note_use(device_state<B>& device, heap_use<B>& use, tick at, bool whole) {
+    heap_state<B>& heap = *use.heap;
+    if (!use.pending) {
+        use.first = at;
+        heap.defers_frees.store(!heap.changes_hands, std::memory_order_relaxed);
+        enlist(heap.users, use, use.pending);
+        mark_active(device, heap);
+    }
+    enlist(use.queue->unwaited, use, use.unwaited);
+    use.last = at;
+    heap.last_submit = at;
+    if (whole) {
+        use.last_whole = at;
+        heap.last_whole = at;
+    }
+}
+
+template <backend B>
+void note_named(const heap_state<B>& heap, slab& record, const queue_state<B>& queue, tick at) {
+    const std::uint64_t earlier = record.named.last > heap.idle_until ? record.named.queues : 0;
+    record.named = {at, earlier | queue.bit};
+}
+
+template <backend B>
+void forget_ended_users(heap_state<B>& heap) {
+    std::erase_if(heap.users, [](heap_use<B>* user) {
+        user->pending = !user->has_ended();
+        return !user->pending;
+    });
+    if (heap.users.empty()) {
+        heap.idle_until = heap.last_submit;
+        heap.defers_frees.store(false, std::memory_order_relaxed);
+    }
+}
+
+/// True if no queue is known to have unfinished work.
+template <backend B>
+bool is_idle(device_state<B>& device) {
+    std::erase_if(device.busy_queues, [](queue_state<B>* queue) {
+        queue->listed_busy = !queue->is_idle();
+        return !queue->listed_busy;
+    });
+    return device.busy_queues.empty();
+}
+
+} // namespace umem::detail

@@ -1,0 +1,250 @@
+// Waits for work, and gives back the heaps that it could use.
+#pragma once
+
+#include <umem/detail/ordering/submit.hpp>
+#include <umem/detail/release/tidy.hpp>
+
+#include <span>
+#include <vector>
+
+namespace umem::detail {
+
+/// A heap that is due to the host, once its work up to `as_of` has ended.
+template <backend B>
+struct owed_heap {
+    ref<heap_state<B>> heap;
+    tick as_of;
+};
+
+template <backend B>
+bool can_be_owed(const heap_state<B>& heap) {
+    return heap.changes_hands && !heap.dropped.load(std::memory_order_acquire);
+}
+
+/// Returns finished memory to every active heap, and adds those that are idle to `owed`.
+template <backend B>
+result<void> add_idle_heaps(device_state<B>& device, std::vector<owed_heap<B>>& owed) {
+    for (std::size_t index = device.active_heaps.size(); index-- > 0;) {
+        heap_state<B>& heap = *device.active_heaps[index];
+        forget_ended_users(heap);
+        if (heap.users.empty()) {
+            UMEM_TRY(settle(heap));
+        }
+        release_finished(device, heap);
+        const bool parked =
+            std::any_of(heap.lanes.begin(), heap.lanes.end(),
+                        [&](const auto& lane) { return lane.queue != device.own_queue; });
+        if (!heap.users.empty() || parked) {
+            continue;
+        }
+        if (heap.held.empty() && heap.retired.empty()) {
+            heap.listed_active = false;
+            device.active_heaps[index] = device.active_heaps.back();
+            device.active_heaps.pop_back();
+        } else if (can_be_owed(heap)) {
+            owed.push_back({ref(&heap), device.clock});
+        }
+    }
+    return {};
+}
+
+/// One step towards the host having these heaps. Adds nothing to `waits` once it has.
+template <backend B>
+result<void> step_back(device_state<B>& device, const std::vector<owed_heap<B>>& owed,
+                       fence_list<B>& waits) {
+    for (const auto& [heap, as_of] : owed) {
+        if (!can_be_owed(*heap) || heap->held.empty()) {
+            continue;
+        }
+        UMEM_TRY(settle(*heap));
+        release_finished(device, *heap);
+        std::vector<slab*> slabs;
+        for (const held_slab<B>& held : heap->held) {
+            // One that another thread is only extending is the host's already.
+            if (held.taken || held.awaits == nullptr) {
+                slabs.push_back(held.record);
+            }
+        }
+        UMEM_TRY(step_back(device, *heap, slabs, as_of, waits));
+    }
+    return {};
+}
+
+/// Ends the queue's claim on heaps that have been given back since it used them.
+template <backend B>
+void clear_unwaited(queue_state<B>& queue, tick until) {
+    std::erase_if(queue.unwaited, [until](heap_use<B>* use) {
+        use->unwaited = use->last > until;
+        return !use->unwaited;
+    });
+}
+
+/// One blocking wait. Say what to wait for, then `run` it, all under the device's lock.
+template <backend B>
+class drain {
+public:
+    /// Without `remaps`, it waits for the named work alone and gives nothing back.
+    drain(device_state<B>& device, bool remaps)
+        : device_(&device), as_of_(device.clock), remaps_(remaps) {}
+
+    /// Everything on the queue. With `foreign_work`, also what was enqueued without umem.
+    void add_queue(queue_state<B>& queue, bool foreign_work) {
+        goals_.push_back({ref(&queue), queue.submitted(), {}, true, foreign_work});
+        for (heap_use<B>* use : queue.unwaited) {
+            add_heap(*use->heap, &queue);
+        }
+    }
+
+    /// The queue's submits up to `until`, which `end` is behind.
+    void add_fence(queue_state<B>& queue, tick until, const fence<B>& end) {
+        goals_.push_back({ref(&queue), until, end});
+    }
+
+    /// The heap's work so far, on every queue. That on `covered` is a goal already.
+    void add_heap(heap_state<B>& heap, const queue_state<B>* covered = nullptr) {
+        if (!remaps_ || !can_be_owed(heap)) {
+            return;
+        }
+        owed_.push_back({ref(&heap), as_of_});
+        for (heap_use<B>* user : heap.users) {
+            if (user->queue != covered && !user->has_ended()) {
+                goals_.push_back({ref(user->queue), user->last, {}});
+            }
+        }
+    }
+
+    result<void> run(device_lock& lock) {
+        device_state<B>& device = *device_;
+        UMEM_TRY(device.require_outside_callable("wait"));
+        device.await(lock, [&] {
+            return std::all_of(goals_.begin(), goals_.end(), [](const goal& next) {
+                return next.queue->has_enqueued(next.until);
+            });
+        });
+        UMEM_TRY(wait_for_goals(lock));
+        if (!remaps_) {
+            return {};
+        }
+        UMEM_TRY(add_idle_heaps(device, owed_));
+        UMEM_TRY(repeat_until_back(
+            device, lock, [&](fence_list<B>& waits) { return step_back(device, owed_, waits); }));
+        for (const goal& reached : goals_) {
+            if (reached.whole_queue) {
+                clear_unwaited(*reached.queue, reached.until);
+            }
+        }
+        return tidy(device, lock, stall::never);
+    }
+
+private:
+    struct goal {
+        ref<queue_state<B>> queue;
+        tick until;
+        fence<B> end;
+        bool whole_queue = false;
+        bool foreign_work = false;
+    };
+
+    result<void> wait_for_goals(device_lock& lock) {
+        fence_list<B> waits;
+        for (goal& next : goals_) {
+            UMEM_TRY(place_fence(next));
+            if (next.end && !next.end->has_ended()) {
+                UMEM_TRY(next.queue->flush());
+                waits.push_back(next.end);
+            }
+        }
+        if (!waits.empty()) {
+            UMEM_TRY(wait_unlocked(*device_, lock, waits));
+        }
+        for (const goal& reached : goals_) {
+            reached.queue->complete(reached.until);
+            if (reached.whole_queue && reached.end) {
+                reached.queue->unreported.note(reached.end->outcome());
+            }
+        }
+        return device_->calls.require_usable();
+    }
+
+    result<void> place_fence(goal& next) {
+        queue_state<B>& queue = *next.queue;
+        const bool can_enqueue = next.whole_queue && queue.is_attached();
+        if (can_enqueue && remaps_ && queue.submitted() == next.until) {
+            UMEM_TRY(map_behind(next));
+        }
+        if (next.end || (queue.has_ended(next.until) && !(can_enqueue && next.foreign_work))) {
+            return {};
+        }
+        result<fence<B>> end =
+            can_enqueue && next.foreign_work ? queue.mark() : queue.marker_for(next.until);
+        UMEM_TRY(end);
+        next.end = std::move(end).value();
+        return {};
+    }
+
+    /// Heaps that only this queue is using are mapped behind its work, so that one wait does.
+    result<void> map_behind(goal& next) {
+        queue_state<B>& queue = *next.queue;
+        fence<B> last;
+        for (heap_use<B>* use : queue.unwaited) {
+            heap_state<B>& heap = *use->heap;
+            if (!can_be_owed(heap) || heap.held.empty()) {
+                continue;
+            }
+            UMEM_TRY(settle(heap));
+            release_finished(*device_, heap);
+            if (heap.users.size() == 1 && use->pending && heap.failed_transfers.empty()) {
+                const result<transfer<B>*> maps = map_behind_work(*use, held_in_use(heap));
+                UMEM_TRY(maps);
+                last = maps.value() != nullptr ? maps.value()->end : last;
+            }
+        }
+        if (last && queue.in_order()) {
+            queue.use_as_marker(last);
+            next.end = std::move(last);
+        }
+        return {};
+    }
+
+    device_state<B>* device_;
+    tick as_of_;
+    bool remaps_;
+    std::vector<goal> goals_;
+    std::vector<owed_heap<B>> owed_;
+};
+
+/// Waits for queues of one device. A failure of the wait itself comes before any that was kept.
+template <backend B>
+result<void> finish_queues(device_state<B>& device, device_lock& lock,
+                           std::span<queue_state<B>* const> queues, bool remaps,
+                           bool foreign_work) {
+    UMEM_TRY(device.calls.require_open());
+    drain<B> wait(device, remaps);
+    std::vector<ref<queue_state<B>>> kept(queues.begin(), queues.end());
+    for (queue_state<B>* queue : queues) {
+        wait.add_queue(*queue, foreign_work);
+    }
+    UMEM_TRY(wait.run(lock));
+    for (const ref<queue_state<B>>& queue : kept) {
+        UMEM_TRY(take_unreported(device, *queue));
+    }
+    return {};
+}
+
+/// Waits for everything submitted to the device.
+template <backend B>
+result<void> finish_device(device_state<B>& device, device_lock& lock) {
+    std::vector<queue_state<B>*> queues;
+    for (const ref<heap_state<B>>& heap : device.heaps) {
+        collect_frees(device, *heap);
+    }
+    for (const ref<queue_state<B>>& queue : device.queues) {
+        if (!queue->is_idle() || !queue->unwaited.empty() || !queue->unreported.empty()) {
+            queues.push_back(queue.get());
+        }
+    }
+    UMEM_TRY(finish_queues<B>(device, lock, queues, true, false));
+    return device.unreported.take();
+}
+
+} // namespace umem::detail

@@ -1,0 +1,104 @@
+// Turns a use list into the heaps and slabs that a submit wants.
+#pragma once
+
+#include <umem/detail/release/retire.hpp>
+#include <umem/use.hpp>
+
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace umem::detail {
+
+/// With no value, every heap that is not `named_only`.
+using use_list = std::optional<std::span<const use>>;
+
+template <backend B>
+heap_state<B>& want(device_state<B>& device, pool& named) {
+    auto& heap = static_cast<heap_state<B>&>(named);
+    enlist(device.wanted_heaps, heap, heap.wanted);
+    return heap;
+}
+
+template <backend B>
+void forget_wanted(device_state<B>& device) {
+    for (heap_state<B>* heap : device.wanted_heaps) {
+        heap->wanted = false;
+        heap->wanted_whole = false;
+        heap->wanted_slabs.clear();
+    }
+    device.wanted_heaps.clear();
+}
+
+/// Fills `device.wanted_heaps` and each one's `wanted_*`, which hold until the next unlock.
+template <backend B>
+result<void> resolve(device_state<B>& device, const use_list& uses) {
+    forget_wanted(device);
+    if (!uses) {
+        for (heap_state<B>* heap : device.public_heaps) {
+            if (!heap->dropped.load(std::memory_order_relaxed)) {
+                want(device, *heap).wanted_whole = true;
+            }
+        }
+        return {};
+    }
+    for (const use& named : *uses) {
+        if (named.names_heap()) {
+            if (named.heap() == nullptr || !named.heap()->belongs_to(device.slabs)) [[unlikely]] {
+                return fail(errc::invalid_argument, "entry ", &named - uses->data(),
+                            " of the use list is not a heap of this device");
+            }
+            want(device, *named.heap()).wanted_whole = true;
+        } else if (named.pointer() != nullptr) {
+            const std::optional<found_block> found = device.slabs.find(named.pointer());
+            if (!found) [[unlikely]] {
+                return fail(errc::unknown_pointer, named.pointer(), ", entry ",
+                            &named - uses->data(),
+                            " of the use list, is not in a live block of this device");
+            }
+            want(device, *found->layout.owner).wanted_slabs.push_back(found->where.home);
+        }
+    }
+    return {};
+}
+
+/// Counts the work at `at` as using everything that is wanted.
+template <backend B>
+void note_wanted(device_state<B>& device, queue_state<B>& queue, tick at) {
+    for (heap_state<B>* heap : device.wanted_heaps) {
+        note_use(device, use_of(*heap, queue), at, heap->wanted_whole);
+        for (slab* record : heap->wanted_slabs) {
+            note_named(*heap, *record, queue, at);
+        }
+    }
+}
+
+/// One pointer for each driver allocation that the submit at `at` may use.
+template <backend B>
+std::vector<void*> pointers_to_declare(device_state<B>& device, const queue_state<B>& queue,
+                                       tick at) {
+    std::vector<void*> pointers;
+    for (heap_state<B>* heap : device.wanted_heaps) {
+        if (!heap->wanted_whole) {
+            const auto first = std::ssize(pointers);
+            for (slab* record : heap->wanted_slabs) {
+                pointers.push_back(record->base());
+            }
+            std::sort(pointers.begin() + first, pointers.end());
+            pointers.erase(std::unique(pointers.begin() + first, pointers.end()), pointers.end());
+        } else if (heap->changes_hands) {
+            for (slab* record : held_in_use(*heap)) {
+                pointers.push_back(record->base());
+            }
+        } else {
+            // A declared slab must outlast the work, even if its blocks do not.
+            for (slab* record : heap->slabs_in_use()) {
+                note_named(*heap, *record, queue, at);
+                pointers.push_back(record->base());
+            }
+        }
+    }
+    return pointers;
+}
+
+} // namespace umem::detail

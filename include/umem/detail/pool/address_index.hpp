@@ -1,0 +1,79 @@
+#pragma once
+
+#include <umem/detail/pool/slab.hpp>
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+namespace umem::detail {
+
+/// No slab is smaller, which is what lets the index keep one entry for this many addresses.
+inline constexpr std::size_t min_slab_size = 64 * kib;
+
+/// Maps addresses to slabs. Each region of `min_slab_size` points to the slab that covers its last
+/// byte, so an address is in its own region's slab or in that of the region before.
+///
+/// Readers take no lock: leaves are complete before they are published and are never removed.
+/// One writer at a time.
+class address_index {
+public:
+    /// The slab at the end of the region of `address`, if any. It may not hold `address`.
+    [[nodiscard]] slab* at(std::uintptr_t address) const noexcept {
+        const leaf* found = leaf_of(address);
+        return found != nullptr ? found->slabs[slot_of(address)].load(std::memory_order_acquire)
+                                : nullptr;
+    }
+
+    /// Points the regions that end inside `layout` at `target`, which may be null.
+    void assign(const slab_layout& layout, slab* target) {
+        const auto base = reinterpret_cast<std::uintptr_t>(layout.base);
+        for (std::uintptr_t last = base | (min_slab_size - 1); last - base < layout.size;
+             last += min_slab_size) {
+            leaf* found = leaf_of(last);
+            (found != nullptr ? *found : add_leaf(last))
+                .slabs[slot_of(last)]
+                .store(target, std::memory_order_release);
+        }
+    }
+
+private:
+    static constexpr std::size_t leaf_slots = 4096;
+    static constexpr std::size_t leaf_span = leaf_slots * min_slab_size;
+    static constexpr std::size_t bucket_count = 1024;
+
+    struct leaf {
+        std::uintptr_t number = 0;
+        leaf* next = nullptr;
+        std::array<std::atomic<slab*>, leaf_slots> slabs{};
+    };
+
+    static std::size_t slot_of(std::uintptr_t address) {
+        return address / min_slab_size % leaf_slots;
+    }
+
+    [[nodiscard]] leaf* leaf_of(std::uintptr_t address) const noexcept {
+        const std::uintptr_t number = address / leaf_span;
+        leaf* found = buckets_[number % bucket_count].load(std::memory_order_acquire);
+        while (found != nullptr && found->number != number) [[unlikely]] {
+            found = found->next;
+        }
+        return found;
+    }
+
+    leaf& add_leaf(std::uintptr_t address) {
+        leaf& added = *leaves_.emplace_back(std::make_unique<leaf>());
+        added.number = address / leaf_span;
+        std::atomic<leaf*>& bucket = buckets_[added.number % bucket_count];
+        added.next = bucket.load(std::memory_order_relaxed);
+        bucket.store(&added, std::memory_order_release);
+        return added;
+    }
+
+    std::array<std::atomic<leaf*>, bucket_count> buckets_{};
+    std::vector<std::unique_ptr<leaf>> leaves_;
+};
+
+} // namespace umem::detail

@@ -1,0 +1,267 @@
+#pragma once
+
+#include <umem/detail/pool/directory.hpp>
+#include <umem/detail/pool/slab_bins.hpp>
+
+#include <array>
+#include <vector>
+
+namespace umem::detail {
+
+/// How hard a search tries before the heap grows instead.
+enum class effort : std::uint8_t {
+    quick,     ///< The block's own tier, and only where little is wasted.
+    thorough,  ///< Any tier that can hold it.
+    desperate, ///< Whatever the waste, since the heap cannot grow.
+};
+
+/// Carves blocks out of one shard's slabs. Each slab is in use, spare (empty) or withdrawn.
+/// Not thread-safe.
+class arena {
+public:
+    explicit arena(directory& slabs) : directory_(&slabs) {}
+
+    [[nodiscard]] std::size_t reserved_bytes() const { return reserved_bytes_; }
+    [[nodiscard]] std::size_t pending_bytes() const { return pending_bytes_; }
+    [[nodiscard]] slab* first_in_use() const { return in_use_.front(); }
+
+    void add(slab& spare) {
+        reserved_bytes_ += spare.size();
+        file(spare);
+    }
+
+    void remove(slab& spare) {
+        unfile(spare);
+        reserved_bytes_ -= spare.size();
+    }
+
+    /// A new live block, or one with no `home`. `peak_bytes` sets how much waste is tolerated.
+    block carve(const request& wanted, effort how, std::size_t peak_bytes) {
+        const std::uint8_t own = tier::of(wanted);
+        block carved = carve_in(own, wanted, how, peak_bytes);
+        if (carved.home != nullptr || wanted.is_large()) {
+            return carved;
+        }
+        if (wanted.size <= max_mixed_block || how != effort::quick) {
+            carved = carve_in(tier::mixed, wanted, how, peak_bytes);
+        }
+        if (carved.home == nullptr) {
+            carved = carve_in(tier::unformatted, wanted, how, peak_bytes);
+        }
+        for (std::uint8_t finer = own;
+             how != effort::quick && carved.home == nullptr && finer > 0;) {
+            carved = carve_in(--finer, wanted, how, peak_bytes);
+        }
+        return carved;
+    }
+
+    /// A new live block in `from`, which is not withdrawn, or one with no `home`.
+    block carve_from(slab& from, const request& wanted) {
+        const bool was_spare = from.space.all_free();
+        if (was_spare) {
+            unfile(from);
+            if (!wanted.is_large()) {
+                directory_->reformat(from, small_format(from.size(), wanted));
+            }
+        }
+        const slab_layout layout = from.layout.read();
+        const auto offset = from.space.take(reinterpret_cast<std::uintptr_t>(layout.base),
+                                            wanted.size, wanted.placed_alignment());
+        if (was_spare) {
+            file(from);
+        } else {
+            rebin(from);
+        }
+        if (!offset) {
+            return {};
+        }
+        layout.table().record(*offset, wanted);
+        large_block_bytes_ += wanted.is_large() ? wanted.size : 0;
+        return {&from, {*offset, *offset + wanted.size}};
+    }
+
+    void release(const block& freed) {
+        slab& home = *freed.home;
+        freed.start().store(0, std::memory_order_release);
+        large_block_bytes_ -= home.tier == tier::large ? freed.bytes.size() : 0;
+        home.space.give(freed.bytes);
+        if (home.withdrawn.load(std::memory_order_relaxed)) {
+            home.pending_bytes += freed.bytes.size();
+            pending_bytes_ += freed.bytes.size();
+        } else if (home.space.all_free()) {
+            unfile(home, in_use_);
+            file(home);
+        } else {
+            rebin(home);
+        }
+    }
+
+    void withdraw(slab& open) {
+        unfile(open);
+        open.withdrawn.store(true, std::memory_order_relaxed);
+        file(open);
+    }
+
+    void reopen(slab& held) {
+        unfile(held);
+        pending_bytes_ -= std::exchange(held.pending_bytes, 0);
+        held.withdrawn.store(false, std::memory_order_relaxed);
+        file(held);
+    }
+
+    /// A spare slab that `carve` would use for `wanted`.
+    slab* find_spare(const request& wanted, std::size_t peak_bytes) {
+        return offer(wanted.is_large() ? tier::large : tier::unformatted, wanted, effort::thorough,
+                     [&](slab& offered) {
+                         return offered.space.all_free() &&
+                                suits(offered, wanted, effort::quick, peak_bytes);
+                     });
+    }
+
+    /// Oldest first. `visit` returns whether to go on, and may remove the slab.
+    template <class Visit>
+    void for_each_spare(Visit visit) {
+        for (slab* next = spare_.back(); next != nullptr;) {
+            slab& current = *std::exchange(next, spare_.before(*next));
+            if (!visit(current)) {
+                break;
+            }
+        }
+    }
+
+    void list_slabs(std::vector<slab*>& out) const {
+        for (const state_ring* list : {&in_use_, &spare_, &withdrawn_}) {
+            for (slab* next = list->front(); next != nullptr; next = list->after(*next)) {
+                out.push_back(next);
+            }
+        }
+    }
+
+    template <class Visit>
+    void for_each_in_use(Visit visit) const {
+        for (slab* next = in_use_.front(); next != nullptr; next = in_use_.after(*next)) {
+            visit(*next);
+        }
+    }
+
+    [[nodiscard]] slab_format small_format(std::size_t slab_bytes, const request& wanted) const {
+        const slab_format mixed = mixed_format(slab_bytes);
+        const bool mixes = tier_bytes_[tier::mixed] + slab_bytes <= max_mixed_bytes &&
+                           mixed.smallest_block <= wanted.size && wanted.size <= max_mixed_block;
+        return mixes ? mixed : sized_format(wanted);
+    }
+
+private:
+    using state_ring = ring<slab, &slab::state_hook>;
+
+    template <class Accept>
+    slab* offer(std::uint8_t in_tier, const request& wanted, effort how, Accept accept) {
+        constexpr std::size_t quick_patience = 4;
+        return bins_[in_tier].offer(slab_bins::bin_for(wanted.size, wanted.is_large()),
+                                    how == effort::quick ? quick_patience : SIZE_MAX, accept);
+    }
+
+    block carve_in(std::uint8_t in_tier, const request& wanted, effort how, std::size_t peak) {
+        block carved;
+        offer(in_tier, wanted, how, [&](slab& offered) {
+            if (suits(offered, wanted, how, peak)) {
+                carved = carve_from(offered, wanted);
+            }
+            return carved.home != nullptr;
+        });
+        return carved;
+    }
+
+    [[nodiscard]] bool suits(const slab& offered, const request& wanted, effort how,
+                             std::size_t peak_bytes) const {
+        if (!offered.space.all_free()) {
+            return offered.smallest_block <= wanted.size && wanted.size <= offered.space.longest();
+        }
+        const slab_layout layout = offered.layout.read();
+        const auto base = reinterpret_cast<std::uintptr_t>(layout.base);
+        if (round_up(base, wanted.alignment) - base + wanted.size > layout.size) {
+            return false;
+        }
+        if (!wanted.is_large()) {
+            return layout.size <= std::max(1 * mib, max_cells << sized_format(wanted).cell_log2);
+        }
+        return offered.smallest_block <= wanted.size &&
+               (how == effort::desperate || wastes_little(layout.size, wanted.size, peak_bytes));
+    }
+
+    /// A large slab cannot be released while it has a block, so a run of poor fits would hold
+    /// memory that nothing can use.
+    [[nodiscard]] bool wastes_little(std::size_t slab_bytes, std::size_t block_bytes,
+                                     std::size_t peak_bytes) const {
+        const std::size_t stranded = tier_bytes_[tier::large] - large_block_bytes_;
+        const std::size_t tolerated = (peak_bytes / 5) + (4 * mib);
+        if (stranded + slab_bytes - block_bytes <= tolerated) {
+            return true;
+        }
+        const std::size_t left_over = slab_bytes % block_bytes;
+        return left_over <= slab_bytes / 8 || stranded + left_over <= tolerated;
+    }
+
+    state_ring& list_of(const slab& filed) {
+        if (filed.withdrawn.load(std::memory_order_relaxed)) {
+            return withdrawn_;
+        }
+        return filed.space.all_free() ? spare_ : in_use_;
+    }
+
+    slab_bins& bins_of(const slab& filed, const state_ring& list) {
+        return bins_[&list == &spare_ && filed.tier != tier::large ? tier::unformatted
+                                                                   : filed.tier];
+    }
+
+    static std::uint8_t bin_for(const slab& open) {
+        const std::size_t longest = open.space.longest();
+        return longest < open.smallest_block
+                   ? slab::no_bin
+                   : slab_bins::bin_for(longest, open.tier == tier::large);
+    }
+
+    void file(slab& loose) {
+        state_ring& list = list_of(loose);
+        list.push_front(loose);
+        tier_bytes_[loose.tier] += &list == &spare_ ? 0 : loose.size();
+        if (const std::uint8_t bin = bin_for(loose); &list != &withdrawn_ && bin != slab::no_bin) {
+            bins_of(loose, list).insert(loose, bin);
+        }
+    }
+
+    void unfile(slab& filed) { unfile(filed, list_of(filed)); }
+
+    void unfile(slab& filed, state_ring& list) {
+        list.erase(filed);
+        tier_bytes_[filed.tier] -= &list == &spare_ ? 0 : filed.size();
+        if (filed.bin != slab::no_bin) {
+            bins_of(filed, list).erase(filed);
+        }
+    }
+
+    void rebin(slab& used) {
+        const std::uint8_t bin = bin_for(used);
+        if (bin == used.bin) {
+            return;
+        }
+        if (used.bin != slab::no_bin) {
+            bins_[used.tier].erase(used);
+        }
+        if (bin != slab::no_bin) {
+            bins_[used.tier].insert(used, bin);
+        }
+    }
+
+    directory* directory_;
+    state_ring in_use_;
+    state_ring spare_;
+    state_ring withdrawn_;
+    std::size_t reserved_bytes_ = 0;
+    std::size_t pending_bytes_ = 0;
+    std::size_t large_block_bytes_ = 0;
+    std::array<std::size_t, tier::count> tier_bytes_{}; // Of slabs that are not spare.
+    std::array<slab_bins, tier::count> bins_{};
+};
+
+} // namespace umem::detail

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <umem/detail/pool/range.hpp>
+#include <umem/detail/pool/size_class.hpp>
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+
+namespace umem::detail {
+
+/// One word of a block table: state in bits 30-31, size class in bits 23-29, and below them the
+/// block's offset in its cell or, for `inside`, how many cells back the block starts.
+using cell = std::atomic<std::uint32_t>;
+
+enum class cell_state : std::uint32_t {
+    empty,  ///< No block starts here.
+    inside, ///< A block that started earlier covers the cell, or once did.
+    live,   ///< The caller's block starts here.
+    idle,   ///< A freed block starts here, cached or waiting for its work to end.
+};
+
+/// Finds blocks by address in constant time. A slab is cut into equal cells, none larger than its
+/// smallest block, so at most one block starts in a cell. This is a view and owns nothing.
+class block_table {
+public:
+    static constexpr unsigned max_cell_log2 = 23;
+
+    /// A table of large blocks has a second word for each cell, with the block's size.
+    static std::size_t words_for(std::size_t slab_bytes, unsigned cell_log2, bool large) {
+        return cell_count(slab_bytes, cell_log2) * (large ? 2 : 1);
+    }
+
+    static cell_state state_of(std::uint32_t word) { return cell_state{word >> state_shift}; }
+    static unsigned class_of(std::uint32_t word) { return (word >> max_cell_log2) & class_mask; }
+
+    static std::uint32_t with_state(std::uint32_t word, cell_state state) {
+        return (word & ~(3U << state_shift)) | (static_cast<std::uint32_t>(state) << state_shift);
+    }
+
+    /// Only for the thread that owns the block.
+    static void set_state(cell& start, cell_state state) {
+        start.store(with_state(start.load(std::memory_order_relaxed), state),
+                    std::memory_order_release);
+    }
+
+    block_table(cell* cells, std::size_t slab_bytes, unsigned cell_log2)
+        : cells_(cells), slab_bytes_(slab_bytes), cell_log2_(cell_log2) {}
+
+    [[nodiscard]] cell& cell_at(std::size_t offset) const { return cells_[offset >> cell_log2_]; }
+
+    [[nodiscard]] bool starts_live_block(std::uint32_t word, std::size_t offset) const {
+        return (word & ~(class_mask << max_cell_log2)) ==
+               with_state(offset_in_cell(offset), cell_state::live);
+    }
+
+    [[nodiscard]] std::size_t size_of(std::uint32_t word, std::size_t offset) const {
+        const unsigned size_class = class_of(word);
+        if (size_class < small_classes) [[likely]] {
+            return class_sizes[size_class];
+        }
+        return size_word(offset).load(std::memory_order_acquire) * slab_alignment;
+    }
+
+    void record(std::size_t offset, const request& block) const {
+        const std::size_t first = offset >> cell_log2_;
+        const std::size_t end = (offset + block.size) >> cell_log2_;
+        for (std::size_t index = first + 1; index < end; ++index) {
+            cells_[index].store(
+                with_state(static_cast<std::uint32_t>(index - first), cell_state::inside),
+                std::memory_order_relaxed);
+        }
+        if (block.is_large()) {
+            size_word(offset).store(static_cast<std::uint32_t>(block.size / slab_alignment),
+                                    std::memory_order_relaxed);
+        }
+        cells_[first].store(with_state(offset_in_cell(offset) | (block.size_class << max_cell_log2),
+                                       cell_state::live),
+                            std::memory_order_release);
+    }
+
+    /// The live block that holds `offset`. It starts in that cell, or covers the end of the one
+    /// before.
+    [[nodiscard]] std::optional<range> find(std::size_t offset) const {
+        const std::size_t index = offset >> cell_log2_;
+        std::uint32_t word = cells_[index].load(std::memory_order_acquire);
+        std::size_t start = index;
+        if (state_of(word) != cell_state::live || (word & low_mask) > offset_in_cell(offset)) {
+            if (index == 0) {
+                return std::nullopt;
+            }
+            word = cells_[--start].load(std::memory_order_acquire);
+            if (state_of(word) == cell_state::inside && (word & low_mask) <= start) {
+                start -= word & low_mask;
+                word = cells_[start].load(std::memory_order_acquire);
+            }
+            if (state_of(word) != cell_state::live) {
+                return std::nullopt;
+            }
+        }
+        const std::size_t cell_begin = start << cell_log2_;
+        const std::size_t begin = cell_begin + (word & low_mask);
+        const std::size_t size = size_of(word, cell_begin);
+        return offset - begin < size ? std::optional(range{begin, begin + size}) : std::nullopt;
+    }
+
+private:
+    static constexpr unsigned state_shift = 30;
+    static constexpr std::uint32_t class_mask = 0x7F;
+    static constexpr std::uint32_t low_mask = (1U << max_cell_log2) - 1;
+    static_assert(large_class <= class_mask);
+
+    static std::size_t cell_count(std::size_t slab_bytes, unsigned cell_log2) {
+        return ((slab_bytes - 1) >> cell_log2) + 1;
+    }
+
+    [[nodiscard]] std::uint32_t offset_in_cell(std::size_t offset) const {
+        return static_cast<std::uint32_t>(offset) & ((1U << cell_log2_) - 1);
+    }
+
+    [[nodiscard]] cell& size_word(std::size_t offset) const {
+        return cells_[cell_count(slab_bytes_, cell_log2_) + (offset >> cell_log2_)];
+    }
+
+    cell* cells_;
+    std::size_t slab_bytes_;
+    unsigned cell_log2_;
+};
+
+} // namespace umem::detail

@@ -1,0 +1,135 @@
+#pragma once
+
+#include <umem/detail/pool/address_index.hpp>
+#include <umem/detail/pool/slab_format.hpp>
+#include <umem/detail/pool/table_store.hpp>
+#include <umem/detail/pool/thread_slots.hpp>
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+namespace umem::detail {
+
+/// A slab as a lookup saw it.
+struct sighting {
+    [[nodiscard]] bool still_true() const { return record->layout.unchanged_since(version); }
+
+    slab* record = nullptr;
+    std::uint32_t version = 0;
+    slab_layout layout;
+};
+
+struct found_block {
+    [[nodiscard]] block_info info() const {
+        return {layout.base + where.bytes.begin, where.bytes.size(), layout.kind,
+                heap_id{reinterpret_cast<std::uintptr_t>(layout.owner)}};
+    }
+
+    block where;
+    slab_layout layout;
+};
+
+/// Every slab of one device, by address. Lookups take no lock and write nothing. `add` and
+/// `remove` need the device's lock.
+class directory {
+public:
+    /// The slab that holds `pointer`. Its `record` is null if there is none.
+    [[nodiscard]] sighting slab_at(const void* pointer) const noexcept {
+        const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+        const sighting seen = look(address, pointer);
+        if (seen.record != nullptr) [[likely]] {
+            return seen;
+        }
+        return look(address - min_slab_size, pointer);
+    }
+
+    /// The live block that holds `pointer`.
+    [[nodiscard]] std::optional<found_block> find(const void* pointer) const noexcept {
+        const sighting seen = slab_at(pointer);
+        if (seen.layout.owner == nullptr) {
+            return std::nullopt;
+        }
+        const std::optional<range> bytes = seen.layout.table().find(seen.layout.offset_of(pointer));
+        if (!bytes || !seen.still_true()) {
+            return std::nullopt;
+        }
+        return found_block{{seen.record, *bytes}, seen.layout};
+    }
+
+    /// Registers a driver allocation, empty and not mapped.
+    slab& add(const slab_layout& layout, const slab_format& how) {
+        if (unused_.empty()) {
+            unused_.push_back(&records_.emplace_back());
+        }
+        slab& record = *unused_.back();
+        unused_.pop_back();
+        record.withdrawn.store(false, std::memory_order_relaxed);
+        record.bin = slab::no_bin;
+        record.pending_bytes = 0;
+        record.mapped.clear();
+        record.named = {};
+        record.held_index = slab::not_held;
+        cut_up(record, layout, how);
+        index_.assign(layout, &record);
+        return record;
+    }
+
+    /// Forgets a slab, before its addresses go back to the driver.
+    void remove(slab& record) {
+        const slab_layout layout = record.layout.read();
+        index_.assign(layout, nullptr);
+        slab_layout ownerless = layout;
+        ownerless.owner = nullptr;
+        record.layout.write(ownerless);
+        tables_.give(layout.cells, record.table_log2, record.tier == tier::large);
+        unused_.push_back(&record);
+    }
+
+    /// Cuts an empty slab of small blocks up anew. Needs its shard's lock.
+    void reformat(slab& record, const slab_format& how) {
+        const slab_layout before = record.layout.read();
+        if (before.cell_log2 == how.cell_log2) {
+            record.tier = how.tier;
+            return;
+        }
+        const unsigned table_log2 = record.table_log2;
+        cut_up(record, before, how);
+        tables_.give(before.cells, table_log2, false);
+    }
+
+    thread_slots slots;
+
+private:
+    [[nodiscard]] sighting look(std::uintptr_t region, const void* pointer) const noexcept {
+        slab* record = index_.at(region);
+        if (record == nullptr) {
+            return {};
+        }
+        const sighting seen{record, record->layout.version(), record->layout.read()};
+        if (seen.layout.offset_of(pointer) >= seen.layout.size || !seen.still_true()) {
+            return {};
+        }
+        return seen;
+    }
+
+    void cut_up(slab& record, slab_layout layout, const slab_format& how) {
+        const bool large = how.tier == tier::large;
+        const unsigned table_log2 =
+            floor_log2(std::bit_ceil(block_table::words_for(layout.size, how.cell_log2, large)));
+        layout.cells = tables_.take(table_log2, large);
+        layout.cell_log2 = how.cell_log2;
+        record.table_log2 = static_cast<std::uint8_t>(table_log2);
+        record.tier = how.tier;
+        record.smallest_block = how.smallest_block;
+        record.space.reset(layout.size, large ? slab_alignment : min_alignment);
+        record.layout.write(layout);
+    }
+
+    address_index index_;
+    table_store tables_;
+    std::deque<slab> records_;
+    std::vector<slab*> unused_;
+};
+
+} // namespace umem::detail

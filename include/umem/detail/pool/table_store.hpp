@@ -1,0 +1,46 @@
+#pragma once
+
+#include <umem/detail/pool/block_table.hpp>
+#include <umem/detail/pool/spin_lock.hpp>
+
+#include <array>
+#include <mutex>
+#include <vector>
+
+namespace umem::detail {
+
+/// Owns the words of block tables. They are recycled by size and freed only with the store, so a
+/// lookup that raced with a slab's release reads stale words, never freed memory. Thread-safe.
+class table_store {
+public:
+    /// A zeroed table of `1 << words_log2` words, for small blocks or for large ones. The two are
+    /// kept apart so that a stale reader never looks for a size word past a table's end.
+    cell* take(unsigned words_log2, bool large) {
+        const std::size_t words = std::size_t{1} << words_log2;
+        const std::lock_guard lock(lock_);
+        std::vector<cell*>& unused = unused_[large ? 1 : 0][words_log2];
+        if (unused.empty()) {
+            return tables_.emplace_back(words).data();
+        }
+        cell* table = unused.back();
+        unused.pop_back();
+        for (std::size_t index = 0; index < words; ++index) {
+            table[index].store(0, std::memory_order_release);
+        }
+        return table;
+    }
+
+    void give(cell* table, unsigned words_log2, bool large) {
+        const std::lock_guard lock(lock_);
+        unused_[large ? 1 : 0][words_log2].push_back(table);
+    }
+
+private:
+    static constexpr unsigned size_count = 20;
+
+    spin_lock lock_;
+    std::vector<std::vector<cell>> tables_;
+    std::array<std::array<std::vector<cell*>, size_count>, 2> unused_;
+};
+
+} // namespace umem::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <cstring>
+#include <thread>
+
+namespace umem::detail {
+
+inline constexpr std::size_t cache_line = 64;
+
+/// Gives each thread a small number, the same in every shared library, with no thread-local state
+/// and no exit hook. Slots are never handed back, so threads share them once they run out: a slot
+/// is a way to avoid contention, not a right to skip a lock.
+class thread_slots {
+public:
+    static constexpr unsigned count = 64;
+
+    unsigned mine() noexcept {
+        const std::uint64_t thread = this_thread();
+        const auto home = static_cast<unsigned>((thread * 0x9E3779B97F4A7C15U) >> 58U);
+        if (owners_[home].load(std::memory_order_relaxed) == thread) [[likely]] {
+            return home;
+        }
+        return claim(home, thread);
+    }
+
+private:
+    static std::uint64_t this_thread() noexcept {
+        const std::thread::id id = std::this_thread::get_id();
+        std::uint64_t bits = 0;
+        static_assert(sizeof(id) <= sizeof(bits));
+        std::memcpy(&bits, &id, sizeof(id));
+        return bits;
+    }
+
+    [[gnu::noinline]] unsigned claim(unsigned home, std::uint64_t thread) noexcept {
+        constexpr unsigned probes = 8;
+        for (unsigned probe = 0; probe < probes; ++probe) {
+            const unsigned slot = (home + probe) % count;
+            std::uint64_t owner = owners_[slot].load(std::memory_order_relaxed);
+            if (owner == thread || (owner == 0 && owners_[slot].compare_exchange_strong(
+                                                      owner, thread, std::memory_order_relaxed))) {
+                return slot;
+            }
+        }
+        return home;
+    }
+
+    std::array<std::atomic<std::uint64_t>, count> owners_{};
+};
+
+} // namespace umem::detail

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <umem/detail/pool/size_class.hpp>
+#include <umem/detail/pool/thread_slots.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+
+namespace umem::detail {
+
+/// A pool's live and peak bytes, as far as its shards have reported them.
+struct alignas(cache_line) usage_totals {
+    [[nodiscard]] std::size_t live_bytes() const { return at_least_zero(live); }
+    [[nodiscard]] std::size_t peak_bytes() const { return at_least_zero(peak); }
+
+    std::atomic<std::ptrdiff_t> live{0};
+    std::atomic<std::ptrdiff_t> peak{0};
+
+private:
+    // One shard may report a free before another has reported the allocation.
+    static std::size_t at_least_zero(const std::atomic<std::ptrdiff_t>& count) {
+        return static_cast<std::size_t>(
+            std::max<std::ptrdiff_t>(0, count.load(std::memory_order_relaxed)));
+    }
+};
+
+/// One shard's change in live bytes. It reports in batches, so that threads share no counter on
+/// the fast path. Not thread-safe.
+class usage_meter {
+public:
+    explicit usage_meter(usage_totals& totals) : totals_(&totals) {}
+
+    void allocated(std::size_t bytes) {
+        change_ += static_cast<std::ptrdiff_t>(bytes);
+        highest_ = std::max(highest_, change_);
+        if (change_ > batch) [[unlikely]] {
+            report();
+        }
+    }
+
+    void freed(std::size_t bytes) {
+        change_ -= static_cast<std::ptrdiff_t>(bytes);
+        if (change_ < -batch) [[unlikely]] {
+            report();
+        }
+    }
+
+    void report() {
+        constexpr auto order = std::memory_order_relaxed;
+        const std::ptrdiff_t reached = totals_->live.fetch_add(change_, order) + highest_;
+        std::ptrdiff_t peak = totals_->peak.load(order);
+        while (peak < reached && !totals_->peak.compare_exchange_weak(peak, reached, order)) {
+        }
+        change_ = 0;
+        highest_ = 0;
+    }
+
+private:
+    static constexpr std::ptrdiff_t batch = 1 * mib;
+
+    usage_totals* totals_;
+    std::ptrdiff_t change_ = 0;
+    std::ptrdiff_t highest_ = 0;
+};
+
+} // namespace umem::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <utility>
+
+namespace umem::detail {
+
+/// Base of what `ref` points to.
+struct counted {
+    std::atomic<std::size_t> references{0};
+};
+
+/// Counts the owners of an object's memory.
+struct owns_memory {
+    static std::atomic<std::size_t>& count(counted& object) { return object.references; }
+
+    template <class T>
+    static void drop(T* object) noexcept {
+        if (object->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+            delete object;
+        }
+    }
+};
+
+/// A shared pointer with the count in the object. `std::shared_ptr` would keep a vtable of the
+/// shared library that made the object, and crash once that library is unloaded.
+template <class T, class Ownership = owns_memory>
+class ref {
+public:
+    ref() = default;
+
+    explicit ref(T* object) : object_(object) {
+        if (object_ != nullptr) {
+            Ownership::count(*object_).fetch_add(1, std::memory_order_relaxed);
+        }
+    }
+
+    ref(const ref& other) : ref(other.object_) {}
+    ref(ref&& other) noexcept : object_(std::exchange(other.object_, nullptr)) {}
+
+    ref& operator=(ref other) noexcept {
+        std::swap(object_, other.object_);
+        return *this;
+    }
+
+    ~ref() {
+        if (object_ != nullptr) {
+            Ownership::drop(object_);
+        }
+    }
+
+    [[nodiscard]] T* get() const noexcept { return object_; }
+    T& operator*() const noexcept { return *object_; }
+    T* operator->() const noexcept { return object_; }
+    explicit operator bool() const noexcept { return object_ != nullptr; }
+    bool operator==(const ref&) const = default;
+
+private:
+    T* object_ = nullptr;
+};
+
+template <class T, class... Arguments>
+ref<T> make_ref(Arguments&&... arguments) {
+    return ref<T>(new T(std::forward<Arguments>(arguments)...));
+}
+
+} // namespace umem::detail

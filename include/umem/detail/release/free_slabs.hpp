@@ -1,0 +1,103 @@
+// Returns slabs to the driver.
+#pragma once
+
+#include <umem/detail/map_state/give_back.hpp>
+
+#include <vector>
+
+namespace umem::detail {
+
+/// Counts a thread as changing a heap's driver memory, which it does partly unlocked.
+class resize_scope {
+public:
+    explicit resize_scope(unsigned& resizing) : resizing_(&resizing) { ++resizing; }
+    resize_scope(const resize_scope&) = delete;
+    resize_scope& operator=(const resize_scope&) = delete;
+    ~resize_scope() { --*resizing_; }
+
+private:
+    unsigned* resizing_;
+};
+
+template <backend B>
+result<void> unmap_for_good(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
+                            const std::vector<slab*>& slabs) {
+    queue_state<B>& own = *device.own_queue;
+    for (slab* record : slabs) {
+        while (!record->mapped.empty()) {
+            const range window = record->mapped.back();
+            UMEM_TRY(own.enqueue([&](B& calls, B::queue_type queue, B::event_type& done) {
+                return calls.unmap(queue, record->base() + window.begin, window.size(), {}, done);
+            }));
+            record->mapped.remove(window);
+            ++heap.counters.driver_calls;
+            heap.counters.bytes_to_device += window.size();
+        }
+    }
+    // Also covers the unmaps of an earlier attempt that failed.
+    const result<fence<B>> unmapped = own.mark();
+    UMEM_TRY(unmapped);
+    return wait_unlocked(device, lock, {unmapped.value()});
+}
+
+/// Frees slabs that no work can use and no thread can allocate from. On failure it frees none.
+/// The driver's free may wait for running kernels, as NVIDIA's does.
+template <backend B>
+result<void> free_slabs(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
+                        const std::vector<slab*>& slabs) {
+    if (slabs.empty()) {
+        return {};
+    }
+    const resize_scope resizing(heap.resizing);
+    if (heap.changes_hands) {
+        result<void> unmapped = unmap_for_good(device, lock, heap, slabs);
+        if (!unmapped && unmapped.error().code() != errc::device_lost) {
+            return unmapped;
+        }
+    }
+    std::vector<void*> bases;
+    bases.reserve(slabs.size());
+    std::size_t bytes = 0;
+    for (slab* record : slabs) {
+        bases.push_back(record->base());
+        bytes += record->size();
+        device.slabs.remove(*record);
+    }
+    device.unlocked(lock, [&] {
+        for (void* base : bases) {
+            device.calls.release([&](B& calls) { calls.free(heap.kind, base); });
+        }
+    });
+    heap.counters.reserved_bytes -= bytes;
+    heap.counters.slabs -= bases.size();
+    heap.counters.driver_calls += bases.size();
+    return {};
+}
+
+/// Frees empty slabs, oldest first, until they add up to `bytes`.
+template <backend B>
+result<void> free_spares(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
+                         std::size_t bytes) {
+    heap.flush_caches();
+    const std::vector<slab*> spares = heap.take_spares(
+        bytes, [&](const slab& spare) { return heap.has_ended({.named = spare.named}); });
+    result<void> freed = free_slabs(device, lock, heap, spares);
+    if (!freed) {
+        for (slab* spare : spares) {
+            heap.add(spare->shard, *spare, nullptr);
+        }
+    }
+    return freed;
+}
+
+/// Frees all of a heap that has no unfinished work or transfer.
+template <backend B>
+result<void> free_heap(device_state<B>& device, device_lock& lock, heap_state<B>& heap) {
+    if (heap.counters.slabs == 0) {
+        return {};
+    }
+    heap.close();
+    return free_slabs(device, lock, heap, heap.withdraw_everything());
+}
+
+} // namespace umem::detail

@@ -1,0 +1,153 @@
+// Keeps freed memory out of use until the work that could touch it has ended.
+#pragma once
+
+#include <umem/detail/map_state/transfers.hpp>
+#include <umem/detail/ordering/uses.hpp>
+
+#include <algorithm>
+#include <optional>
+
+namespace umem::detail {
+
+template <backend B>
+void retire(device_state<B>& device, heap_state<B>& heap, const block& freed) {
+    const work_stamp stamp = heap.stamp_of(*freed.home);
+    auto line =
+        std::find_if(heap.retired.begin(), heap.retired.end(),
+                     [&](const retired_line& next) { return next.queues == stamp.named.queues; });
+    if (line == heap.retired.end()) {
+        line = heap.retired.insert(line, {stamp.named.queues, {}});
+    }
+    line->blocks.push_back({freed, stamp});
+    heap.retired_bytes += freed.bytes.size();
+    heap.unwatched_bytes += freed.bytes.empty() ? freed.home->size() : freed.bytes.size();
+    mark_active(device, heap);
+}
+
+/// A queue-ordered free counts as a submit that names the block, and so covers whatever the caller
+/// has enqueued so far.
+template <backend B>
+void count_as_use(device_state<B>& device, heap_state<B>& heap, queue_state<B>& queue,
+                  slab& record) {
+    if (queue.is_attached()) {
+        const tick at = begin_submit(device, queue);
+        note_use(device, use_of(heap, queue), at, false);
+        note_named(heap, record, queue, at);
+        queue.end_submit(at);
+    }
+}
+
+/// Retires what frees have handed in. Each submit does this before it is counted, so the stamps
+/// hold no work that was submitted after the free.
+template <backend B>
+void collect_frees(device_state<B>& device, heap_state<B>& heap) {
+    if (!heap.has_mail()) {
+        return;
+    }
+    device.mail.clear();
+    heap.collect_mail(device.mail);
+    for (const auto& [freed, queue] : device.mail) {
+        if (!freed.bytes.empty()) {
+            if (queue != nullptr) {
+                count_as_use(device, heap, *static_cast<queue_state<B>*>(queue), *freed.home);
+            }
+            retire(device, heap, freed);
+            continue;
+        }
+        // The slab may have been reopened, and even filled again, since it was handed in.
+        held_slab<B>* held = heap.held_as(*freed.home);
+        if (held != nullptr && !held->retired &&
+            heap.inspect(*freed.home, [](const free_space& space) { return space.all_free(); })) {
+            held->retired = true;
+            retire(device, heap, freed);
+        }
+    }
+}
+
+/// Returns `oldest` to the pool if its work is known to have ended.
+template <backend B>
+bool try_release(heap_state<B>& heap, const retired_block& oldest) {
+    const block& freed = oldest.freed;
+    if (!heap.has_ended(oldest.stamp)) {
+        return false;
+    }
+    if (!freed.bytes.empty()) {
+        heap.retired_bytes -= freed.bytes.size();
+        heap.release(freed);
+        return true;
+    }
+    if (heap.held_as(*freed.home)->awaits != nullptr || !heap.failed_transfers.empty()) {
+        return false;
+    }
+    reopen_held(heap, *freed.home);
+    return true;
+}
+
+/// Returns to the pool what is already known to be finished. Makes no driver call.
+template <backend B>
+void release_finished(device_state<B>& device, heap_state<B>& heap) {
+    collect_frees(device, heap);
+    forget_ended_users(heap);
+    for (retired_line& line : heap.retired) {
+        while (!line.blocks.empty() && try_release(heap, line.blocks.front())) {
+            line.blocks.pop_front();
+        }
+    }
+    std::erase_if(heap.retired, [](const retired_line& line) { return line.blocks.empty(); });
+}
+
+/// Asks the driver what has ended, and returns that to the pool. Never blocks.
+template <backend B>
+result<void> poll_heap(device_state<B>& device, heap_state<B>& heap) {
+    collect_frees(device, heap);
+    for (heap_use<B>* user : heap.users) {
+        UMEM_TRY(user->queue->poll());
+    }
+    UMEM_TRY(settle(heap));
+    release_finished(device, heap);
+    return {};
+}
+
+/// Places markers, so that a later poll sees the heap's present work end.
+template <backend B>
+result<void> watch_users(heap_state<B>& heap) {
+    for (heap_use<B>* user : heap.users) {
+        UMEM_TRY(user->queue->watch(user->last));
+    }
+    heap.unwatched_bytes = 0;
+    return {};
+}
+
+/// What ordinary calls do in passing, so that a program that never waits still reuses its memory.
+template <backend B>
+result<void> reclaim(device_state<B>& device, heap_state<B>& heap) {
+    UMEM_TRY(poll_heap(device, heap));
+    return heap.retired.empty() ? result<void>{} : watch_users(heap);
+}
+
+/// Takes a recently retired block that fits `wanted` and that only `queue` may still be using.
+template <backend B>
+std::optional<block> take_retired_on(heap_state<B>& heap, const queue_state<B>& queue,
+                                     const request& wanted) {
+    constexpr std::ptrdiff_t max_looks = 128;
+    const std::size_t slack = wanted.is_large() ? wanted.size / 8 : 0;
+    const auto fits = [&](const retired_block& next) {
+        return next.freed.bytes.size() - wanted.size <= slack &&
+               reinterpret_cast<std::uintptr_t>(next.freed.address()) % wanted.alignment == 0 &&
+               heap.has_ended(next.stamp, &queue);
+    };
+    for (retired_line& line : heap.retired) {
+        const auto newest = line.blocks.rbegin();
+        const auto end = newest + std::min(max_looks, std::ssize(line.blocks));
+        if (const auto found = std::find_if(newest, end, fits); found != end) {
+            const block freed = found->freed;
+            line.blocks.erase(std::next(found).base());
+            heap.retired_bytes -= freed.bytes.size();
+            heap.unwatched_bytes -= std::min(heap.unwatched_bytes, freed.bytes.size());
+            return freed;
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace umem::detail

@@ -1,0 +1,128 @@
+// Ends a device: by request, or when its last handle goes.
+#pragma once
+
+#include <umem/detail/release/tidy.hpp>
+
+#include <algorithm>
+#include <vector>
+
+namespace umem::detail {
+
+template <backend B>
+bool runs_tasks(const device_state<B>& device) {
+    return std::any_of(device.queues.begin(), device.queues.end(),
+                       [](const auto& queue) { return queue->runs_tasks; });
+}
+
+template <backend B>
+result<void> wait_for_everything(device_state<B>& device, device_lock& lock) {
+    fence_list<B> waits;
+    for (const ref<heap_state<B>>& heap : device.heaps) {
+        collect_frees(device, *heap);
+        for (const transfer_lane<B>& lane : heap->lanes) {
+            waits.push_back(lane.pending.back().end);
+        }
+    }
+    for (queue_state<B>* queue : device.busy_queues) {
+        if (!queue->is_idle()) {
+            const result<fence<B>> end = queue->marker_for(queue->submitted());
+            UMEM_TRY(end);
+            UMEM_TRY(queue->flush());
+            waits.push_back(end.value());
+        }
+    }
+    UMEM_TRY(wait_unlocked(device, lock, waits));
+    for (const ref<heap_state<B>>& heap : device.heaps) {
+        UMEM_TRY(settle(*heap));
+    }
+    return {};
+}
+
+template <backend B>
+void release_driver_handles(device_state<B>& device) {
+    const auto release = [](const ref<queue_state<B>>& queue) {
+        if (queue) {
+            queue->complete(queue->submitted());
+            queue->release_queue();
+        }
+    };
+    for (const ref<heap_state<B>>& heap : device.heaps) {
+        heap->held.clear();
+        heap->lanes.clear();
+        heap->failed_transfers.clear();
+        release(heap->side_queue);
+    }
+    std::for_each(device.queues.begin(), device.queues.end(), release);
+    release(device.own_queue);
+    device.calls.release([](B& calls) { calls.close(); });
+}
+
+/// Stops owning the task threads. With `join`, they have no task left.
+template <backend B>
+void let_go_of_task_threads(device_state<B>& device, bool join) {
+    for (const ref<queue_state<B>>& queue : device.queues) {
+        std::thread& thread = queue->task_thread;
+        if (join && thread.joinable() && thread.get_id() != std::this_thread::get_id()) {
+            thread.join();
+        } else if (thread.joinable()) {
+            thread.detach();
+        }
+    }
+}
+
+template <backend B>
+result<void> tear_down(device_state<B>& device, device_lock& lock) {
+    const auto abandoned = [&] { return device.calls.status() == device_status::abandoned; };
+    device.sleep_until(
+        lock, [&] { return abandoned() || (device.threads_away == 0 && !runs_tasks(device)); });
+    if (result<void> waited = wait_for_everything(device, lock);
+        !waited && waited.error().code() != errc::device_lost) {
+        return waited;
+    }
+    for (const ref<heap_state<B>>& heap : device.heaps) {
+        UMEM_TRY(free_heap(device, lock, *heap));
+    }
+    result<void> usable = device.calls.require_usable();
+    let_go_of_task_threads(device, true);
+    device.calls.advance(device_status::shut_down);
+    release_driver_handles(device);
+    return usable;
+}
+
+/// Waits for all work and gives everything back to the driver. If it fails on a device that is not
+/// lost, nothing in use was freed and it can be called again.
+template <backend B>
+result<void> shut_down(device_state<B>& device, device_lock& lock) {
+    UMEM_TRY(device.require_outside_callable("shut down"));
+    device.calls.advance(device_status::shutting_down);
+    device.sleep_until(lock, [&] { return !device.tearing_down; });
+    if (device.calls.status() >= device_status::shut_down) {
+        return {};
+    }
+    device.tearing_down = true;
+    result<void> outcome = tear_down(device, lock);
+    device.tearing_down = false;
+    device.wake_sleepers();
+    return outcome;
+}
+
+template <backend B>
+void abandon(device_state<B>& device) {
+    device.calls.advance(device_status::abandoned);
+    let_go_of_task_threads(device, false);
+    device.wake_sleepers();
+}
+
+/// With no caller to tell of a failure, it is better to leak than to free memory in use.
+template <backend B>
+void shut_down_unattended(device_state<B>& device, device_lock& lock) {
+    constexpr int attempts = 3;
+    for (int attempt = 0; attempt < attempts; ++attempt) {
+        if (shut_down(device, lock)) {
+            return;
+        }
+    }
+    abandon(device);
+}
+
+} // namespace umem::detail

@@ -1,0 +1,60 @@
+// Adds queues and heaps to a device.
+#pragma once
+
+#include <umem/detail/release/tidy.hpp>
+#include <umem/policy/concept.hpp>
+
+namespace umem::detail {
+
+template <backend B>
+result<queue_state<B>*> adopt_queue(device_state<B>& device, typename B::queue_type native) {
+    UMEM_TRY(device.calls.require_open());
+    if (native == typename B::queue_type{}) {
+        return fail(errc::invalid_argument, "the queue is null");
+    }
+    UMEM_TRY(sweep(device));
+    // umem retains what it has attached, so an equal handle is the same queue.
+    if (const auto known = device.attached.find(native); known != device.attached.end()) {
+        return known->second;
+    }
+    const result<bool> in_order = device.calls.adopt_queue(native);
+    UMEM_TRY(in_order);
+    queue_state<B>& queue = *device.queues.emplace_back(
+        make_ref<queue_state<B>>(device.calls, native, in_order.value()));
+    queue.drop_signal = &device.handles_dropped;
+    queue.bit = std::uint64_t{1} << (device.queues_adopted++ % 64);
+    device.attached.emplace(native, &queue);
+    return &queue;
+}
+
+template <backend B>
+result<heap_state<B>*> add_heap(device_state<B>& device, device_lock& lock, const memory_plan& plan,
+                                const heap_options& options) {
+    if (options.max_bytes < min_slab_size) {
+        return fail(errc::invalid_argument, "max_bytes is ", options.max_bytes,
+                    ", but a heap needs at least ", min_slab_size);
+    }
+    UMEM_TRY(device.calls.require_open());
+    if (!device.callers.includes_this_thread()) {
+        UMEM_TRY(tidy(device, lock, stall::past_limit));
+        UMEM_TRY(device.calls.require_open());
+    }
+    UMEM_TRY(ensure_own_queue(device, device.own_queue));
+    device.calls.set_probe_queue(device.own_queue->native());
+
+    const auto max_slab = static_cast<std::size_t>(
+        std::min<std::uint64_t>(device.calls.offers().max_allocation_bytes, max_slab_size));
+    heap_state<B>& heap = *device.heaps.emplace_back(
+        make_ref<heap_state<B>>(device.slabs, plan.kind, plan.changes_hands, options,
+                                max_slab / slab_alignment * slab_alignment));
+    heap.drop_signal = &device.handles_dropped;
+    if (!options.named_only) {
+        device.public_heaps.push_back(&heap);
+    }
+    if (options.max_cached_bytes != unlimited) {
+        enlist(device.untidy_heaps, heap, heap.listed_untidy);
+    }
+    return &heap;
+}
+
+} // namespace umem::detail

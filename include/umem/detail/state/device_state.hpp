@@ -1,0 +1,189 @@
+#pragma once
+
+#include <umem/detail/state/heap_state.hpp>
+
+#include <array>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <unordered_map>
+#include <vector>
+
+namespace umem::detail {
+
+using device_lock = std::unique_lock<std::mutex>;
+
+/// The threads that are inside a callable or a host task. Guarded by the device's lock, except
+/// for `may_include`.
+class caller_set {
+public:
+    /// False if the thread with this slot is surely outside.
+    [[nodiscard]] bool may_include(unsigned slot) const {
+        return counts_[slot].inside.load(std::memory_order_relaxed) != 0;
+    }
+
+    [[nodiscard]] bool includes_this_thread() const {
+        return std::find(threads_.begin(), threads_.end(), std::this_thread::get_id()) !=
+               threads_.end();
+    }
+
+    void enter(unsigned slot) {
+        threads_.push_back(std::this_thread::get_id());
+        add(slot, 1);
+    }
+
+    void leave(unsigned slot) {
+        *std::find(threads_.begin(), threads_.end(), std::this_thread::get_id()) = threads_.back();
+        threads_.pop_back();
+        add(slot, -1);
+    }
+
+private:
+    struct alignas(cache_line) count {
+        std::atomic<int> inside{0};
+    };
+
+    void add(unsigned slot, int change) {
+        std::atomic<int>& inside = counts_[slot].inside;
+        inside.store(inside.load(std::memory_order_relaxed) + change, std::memory_order_relaxed);
+    }
+
+    std::array<count, thread_slots::count> counts_{};
+    std::vector<std::thread::id> threads_;
+};
+
+/// Everything that umem knows of one device.
+///
+/// `mutex` guards what is not atomic. It is held across driver calls that only enqueue or query,
+/// and never across a callable, a wait, or a driver's allocate or free. A free, and dropping a
+/// handle that is not the device's last, never take it, so a driver callback may do both.
+template <backend B>
+struct device_state : counted {
+    explicit device_state(B opened) : calls(std::move(opened)) {}
+
+    /// Runs `blocking` without the lock. A shutdown waits for it to return.
+    template <class Blocking>
+    decltype(auto) unlocked(device_lock& lock, Blocking blocking) {
+        const away_scope away(*this, lock);
+        lock.unlock();
+        return blocking();
+    }
+
+    /// Sleeps until `ready()`, which callables returning or threads coming back can make true.
+    template <class Ready>
+    void sleep_until(device_lock& lock, Ready ready) {
+        ++sleepers;
+        changed.wait(lock, ready);
+        --sleepers;
+    }
+
+    /// `sleep_until` for a call that a shutdown must let finish.
+    template <class Ready>
+    void await(device_lock& lock, Ready ready) {
+        if (!ready()) {
+            const away_scope away(*this, lock);
+            sleep_until(lock, ready);
+        }
+    }
+
+    /// Lets other threads and the device get on, before the caller looks again.
+    void pause(device_lock& lock) {
+        unlocked(lock, [] { std::this_thread::sleep_for(std::chrono::microseconds(20)); });
+    }
+
+    void wake_sleepers() {
+        if (sleepers != 0) [[unlikely]] {
+            changed.notify_all();
+        }
+    }
+
+    result<void> require_outside_callable(const char* what) const {
+        if (callers.includes_this_thread()) [[unlikely]] {
+            return fail(errc::inside_callable, "cannot ", what,
+                        " inside a submit's callable or a host task");
+        }
+        return {};
+    }
+
+    driver<B> calls;
+    directory slabs;
+    caller_set callers;
+
+    std::atomic<std::size_t> handles{0};      ///< To it, and to its queues, heaps and events.
+    std::atomic<bool> handles_dropped{false}; ///< A queue or heap has lost its last one.
+
+    alignas(cache_line) std::mutex mutex;
+    std::condition_variable changed;
+    unsigned sleepers = 0;
+    unsigned threads_away = 0;
+    bool tearing_down = false;
+    bool teardown_owed = false; ///< A host task dropped the last handle.
+    tick clock = 0;
+
+    /// For maps and unmaps that can run at once. It never waits for a user's queue.
+    ref<queue_state<B>> own_queue;
+
+    std::vector<ref<queue_state<B>>> queues;
+    std::unordered_map<typename B::queue_type, queue_state<B>*> attached;
+    std::vector<queue_state<B>*> busy_queues; ///< Those that may not be idle.
+    std::vector<queue_state<B>*> dropped_queues;
+    std::uint64_t queues_adopted = 0;
+
+    std::vector<ref<heap_state<B>>> heaps;
+    std::vector<heap_state<B>*> public_heaps; ///< Those that are not `named_only`.
+    std::vector<heap_state<B>*> active_heaps; ///< With work, held slabs or retired blocks.
+    std::vector<heap_state<B>*> untidy_heaps; ///< With memory that may be due to the driver.
+
+    /// From the guard of a whole device, for the next submit or wait on any queue.
+    kept_failure unreported;
+
+    // Scratch space, so that hot paths do not allocate. Not valid across an unlock.
+    std::vector<heap_state<B>*> wanted_heaps;
+    std::vector<handed_in> mail;
+
+private:
+    class away_scope {
+    public:
+        away_scope(device_state& device, device_lock& lock) : device_(&device), lock_(&lock) {
+            ++device.threads_away;
+        }
+
+        away_scope(const away_scope&) = delete;
+        away_scope& operator=(const away_scope&) = delete;
+
+        ~away_scope() {
+            if (!lock_->owns_lock()) {
+                lock_->lock();
+            }
+            --device_->threads_away;
+            device_->wake_sleepers();
+        }
+
+    private:
+        device_state* device_;
+        device_lock* lock_;
+    };
+};
+
+/// Makes an in-order queue of umem's own, unless `made` already holds one.
+template <backend B>
+result<void> ensure_own_queue(device_state<B>& device, ref<queue_state<B>>& made) {
+    if (!made) {
+        typename B::queue_type queue{};
+        UMEM_TRY(device.calls.call([&](B& calls) { return calls.create_queue(queue); }));
+        made = make_ref<queue_state<B>>(device.calls, queue, true);
+    }
+    return {};
+}
+
+/// Adds `item` to `list` unless `listed` says that it is there.
+template <class T>
+void enlist(std::vector<T*>& list, T& item, bool& listed) {
+    if (!listed) {
+        list.push_back(&item);
+        listed = true;
+    }
+}
+
+} // namespace umem::detail

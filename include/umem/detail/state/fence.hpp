@@ -1,0 +1,88 @@
+#pragma once
+
+#include <umem/detail/ref.hpp>
+#include <umem/detail/state/driver.hpp>
+
+#include <atomic>
+
+namespace umem::detail {
+
+/// A driver event that remembers having ended, and is released with its last `fence`. Thread-safe.
+/// A call here fails only if the driver cannot tell; a command that failed has still ended.
+template <backend B>
+class fence_state : public counted {
+public:
+    fence_state(driver<B>& through, B::event_type event) : driver_(&through), event_(event) {}
+
+    fence_state(const fence_state&) = delete;
+    fence_state& operator=(const fence_state&) = delete;
+
+    ~fence_state() {
+        driver_->release([this](B& calls) { calls.release_event(event_); });
+    }
+
+    [[nodiscard]] B::event_type native() const { return event_; }
+    [[nodiscard]] bool has_ended() const { return ended_.load(std::memory_order_acquire); }
+    [[nodiscard]] bool has_failed() const { return has_ended() && failure_.load() != 0; }
+
+    /// The error, if the command is known to have ended in failure.
+    [[nodiscard]] result<void> outcome() const {
+        if (!has_failed()) [[likely]] {
+            return {};
+        }
+        return driver_->failure(errc::work_failed, {"submitted work", failure_.load()});
+    }
+
+    /// Updates `has_ended` without blocking. The event's queue must have been flushed.
+    result<void> poll() {
+        if (has_ended()) {
+            return {};
+        }
+        command_state state;
+        UMEM_TRY(query(state));
+        // Seeing a command complete does not make its memory visible; waiting for it does.
+        return state.ended ? wait() : result<void>{};
+    }
+
+    result<void> wait() {
+        if (has_ended()) {
+            return {};
+        }
+        result<void> waited = driver_->call([this](B& calls) { return calls.wait(event_); });
+        if (waited) [[likely]] {
+            ended_.store(true, std::memory_order_release);
+            return {};
+        }
+        command_state state;
+        UMEM_TRY(query(state));
+        return has_ended() ? result<void>{} : waited;
+    }
+
+private:
+    result<void> query(command_state& state) {
+        UMEM_TRY(driver_->call([&](B& calls) { return calls.query(event_, state); }));
+        if (state.failure != 0) {
+            failure_.store(state.failure);
+            ended_.store(true, std::memory_order_release);
+        }
+        return {};
+    }
+
+    driver<B>* driver_;
+    B::event_type event_;
+    std::atomic<int> failure_{0};
+    std::atomic<bool> ended_{false};
+};
+
+template <backend B>
+using fence = ref<fence_state<B>>;
+
+/// Runs `enqueue(backend, event&)` and wraps the event that it makes.
+template <backend B, class Enqueue>
+result<fence<B>> make_fence(driver<B>& through, Enqueue enqueue) {
+    typename B::event_type event{};
+    UMEM_TRY(through.call([&](B& calls) { return enqueue(calls, event); }));
+    return make_ref<fence_state<B>>(through, event);
+}
+
+} // namespace umem::detail

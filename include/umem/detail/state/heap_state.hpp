@@ -1,0 +1,112 @@
+#pragma once
+
+#include <umem/detail/pool/pool.hpp>
+#include <umem/detail/state/transfer.hpp>
+#include <umem/heap_options.hpp>
+#include <umem/heap_stats.hpp>
+
+#include <deque>
+#include <list>
+#include <unordered_map>
+#include <vector>
+
+namespace umem::detail {
+
+/// Which work could use a piece of memory.
+struct work_stamp {
+    tick whole_until = 0; ///< Submits up to here that could use any block of the heap.
+    named_uses named;     ///< And submits that named a block of its slab.
+};
+
+/// Freed memory that waits for its work to end.
+struct retired_block {
+    block freed; ///< With no bytes: a whole withdrawn slab.
+    work_stamp stamp;
+};
+
+/// Retired memory that was named by the same queues, oldest first. Keeping such lines apart stops
+/// a stalled queue from holding up memory that it never used.
+struct retired_line {
+    std::uint64_t queues = 0;
+    std::deque<retired_block> blocks;
+};
+
+/// A pool with its map state. Guarded by the device's lock, except for the atomics, the constants
+/// and what `pool` allows.
+template <backend B>
+struct heap_state : pool, counted {
+    heap_state(directory& slabs, memory_kind of_kind, bool maps, const heap_options& chosen,
+               std::size_t max_allocation)
+        : pool(slabs, of_kind, maps), options(chosen), max_slab(max_allocation) {}
+
+    [[nodiscard]] held_slab<B>* held_as(const slab& record) {
+        const std::uint32_t index = record.held_index;
+        return index < held.size() && held[index].record == &record ? &held[index] : nullptr;
+    }
+
+    /// The latest submit that could use a block of `record`.
+    [[nodiscard]] tick last_use_of(const slab& record) const {
+        return std::max(record.named.last, last_whole);
+    }
+
+    [[nodiscard]] work_stamp stamp_of(const slab& record) const {
+        return {last_whole, record.named};
+    }
+
+    /// True if the stamped work is known to have ended, leaving out that on `except`.
+    [[nodiscard]] bool has_ended(const work_stamp& stamp,
+                                 const queue_state<B>* except = nullptr) const {
+        return std::all_of(users.begin(), users.end(), [&](const heap_use<B>* user) {
+            tick until = std::min(user->last_whole, stamp.whole_until);
+            if ((stamp.named.queues & user->queue->bit) != 0) {
+                until = std::max(until, std::min(user->last, stamp.named.last));
+            }
+            return user->queue == except || until < user->first || user->queue->has_ended(until);
+        });
+    }
+
+    const heap_options options;
+    const std::size_t max_slab;
+
+    std::atomic<std::size_t> handles{0};
+    std::atomic<bool> dropped{false};         ///< Its last handle has gone.
+    std::atomic<bool>* drop_signal = nullptr; ///< Tells the device so.
+
+    // Who uses it.
+    std::unordered_map<queue_state<B>*, heap_use<B>> uses;
+    std::vector<heap_use<B>*> users; ///< Those whose work may not have ended.
+    heap_use<B>* latest_use = nullptr;
+    tick last_submit = 0;
+    tick last_whole = 0;
+    tick idle_until = 0; ///< All its work up to here has ended.
+    bool listed_active = false;
+    unsigned starting_tasks = 0; ///< Host tasks that wait for callables to return.
+
+    // What the submit being prepared wants of it.
+    bool wanted = false;
+    bool wanted_whole = false;
+    std::vector<slab*> wanted_slabs;
+
+    // Map state.
+    std::vector<held_slab<B>> held;
+    bool holds_mapped = false; ///< A held slab may have a mapping.
+    std::vector<transfer_lane<B>> lanes;
+    std::uint64_t transfers_started = 0;
+    std::list<transfer<B>> failed_transfers;
+    ref<queue_state<B>> side_queue; ///< For unmaps that must wait for a wait or a host task.
+
+    // Deferred release.
+    std::vector<retired_line> retired;
+    std::size_t retired_bytes = 0;   ///< Of blocks; a slab counts its own.
+    std::size_t unwatched_bytes = 0; ///< Retired since markers were last placed.
+    std::size_t revival_cursor = 0;
+
+    // Driver memory.
+    heap_stats counters;
+    std::size_t grown_since_take = 0;
+    std::size_t kept_bytes = 0; ///< What `reserve` asked to keep.
+    unsigned resizing = 0;      ///< Threads that are allocating or freeing a slab, unlocked.
+    bool listed_untidy = false;
+};
+
+} // namespace umem::detail

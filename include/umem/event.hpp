@@ -1,0 +1,79 @@
+#pragma once
+
+#include <umem/detail/ordering/event_state.hpp>
+#include <umem/detail/state/handle.hpp>
+
+#include <cstdint>
+#include <utility>
+
+namespace umem {
+
+template <backend Backend>
+class queue;
+
+enum class event_status : std::uint8_t { pending, done };
+
+/// A point on a queue, from `queue::record`. A cheap shared handle; thread-safe.
+///
+/// If the work before it failed, its waits and queries return `errc::work_failed`, once the memory
+/// is back.
+template <backend Backend>
+class event {
+public:
+    event(const event&) = default;
+    event(event&&) noexcept = default;
+    ~event() = default;
+
+    // Swaps, so that the old event is released before its device.
+    event& operator=(event other) noexcept {
+        std::swap(queue_, other.queue_);
+        std::swap(state_, other.state_);
+        return *this;
+    }
+
+    /// Waits for the work before the event, and gives back the heaps that it could use and any
+    /// other idle heap. For that it also waits for later work already submitted on those heaps.
+    result<void> wait() const { return block("event::wait", true); }
+
+    /// Waits for the work before the event and nothing else. The host gets no memory back.
+    result<void> wait_without_remap() const { return block("event::wait_without_remap", false); }
+
+    /// `wait` without blocking: it says `done` only once the memory is back.
+    result<event_status> status() const { return poll("event::status", true); }
+
+    /// Whether the work before the event has ended. The host gets no memory back.
+    result<event_status> status_without_remap() const {
+        return poll("event::status_without_remap", false);
+    }
+
+    /// The driver's event, already flushed. It is valid while this handle is.
+    [[nodiscard]] Backend::event_type native() const noexcept {
+        return state_ ? state_->end->native() : typename Backend::event_type{};
+    }
+
+private:
+    friend class queue<Backend>;
+    using queue_handle = detail::handle<Backend, detail::queue_state<Backend>>;
+
+    event(queue_handle on, detail::ref<detail::event_state<Backend>> state)
+        : queue_(std::move(on)), state_(std::move(state)) {}
+
+    result<void> block(const char* call, bool remaps) const {
+        return queue_.run_locked(call, [&](auto& device, auto& lock, auto& on) {
+            return detail::wait_for_event(device, lock, on, *state_, remaps);
+        });
+    }
+
+    result<event_status> poll(const char* call, bool remaps) const {
+        return queue_.run_locked(call, [&](auto& device, auto&, auto& on) -> result<event_status> {
+            const result<bool> done = detail::poll_event(device, on, *state_, remaps);
+            UMEM_TRY(done);
+            return done.value() ? event_status::done : event_status::pending;
+        });
+    }
+
+    queue_handle queue_;
+    detail::ref<detail::event_state<Backend>> state_;
+};
+
+} // namespace umem

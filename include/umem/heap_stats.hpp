@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace umem {
+
+/// A heap's counters. Blocks count at their rounded size. While no other thread uses the heap,
+/// `reserved_bytes == live_bytes + pending_bytes + cached_bytes`.
+struct heap_stats {
+    std::size_t live_bytes = 0;        ///< Allocated and not freed.
+    std::size_t peak_bytes = 0;        ///< The most ever live: exact for one thread, else within
+                                       ///< 1 MiB a thread.
+    std::size_t pending_bytes = 0;     ///< Freed, but work that could use it may not have ended.
+    std::size_t cached_bytes = 0;      ///< Held from the driver and unused.
+    std::size_t reserved_bytes = 0;    ///< Held from the driver.
+    std::size_t slabs = 0;             ///< Driver allocations held.
+    std::uint64_t driver_calls = 0;    ///< Driver allocations, frees, maps and unmaps so far.
+    std::uint64_t bytes_to_device = 0; ///< Unmapped so far.
+    std::uint64_t bytes_to_host = 0;   ///< Mapped so far.
+};
+
+} // namespace umem

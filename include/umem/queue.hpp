@@ -1,0 +1,279 @@
+#pragma once
+
+#include <umem/detail/ordering/commands.hpp>
+#include <umem/detail/ordering/host_task.hpp>
+#include <umem/event.hpp>
+#include <umem/policy/concept.hpp>
+#include <umem/use.hpp>
+
+#include <array>
+#include <bit>
+#include <concepts>
+#include <initializer_list>
+#include <span>
+#include <type_traits>
+
+namespace umem {
+
+template <backend Backend>
+class device;
+
+template <policy Policy>
+class heap;
+
+template <backend Backend>
+class sync_guard;
+
+/// One pointer into each driver allocation that a submit may use: what a kernel that follows
+/// stored pointers must declare. Valid until the callable returns.
+using indirect_pointers = std::span<void* const>;
+
+/// Makes the caller's driver calls and returns the driver's status.
+template <class F, class Backend>
+concept submit_callable =
+    std::same_as<std::invoke_result_t<F&>, typename Backend::status_type> ||
+    std::same_as<std::invoke_result_t<F&, indirect_pointers>, typename Backend::status_type>;
+
+template <class T>
+concept fill_pattern =
+    std::is_trivially_copyable_v<T> && std::has_single_bit(sizeof(T)) && sizeof(T) <= 128;
+
+/// A driver queue that umem orders memory on, from `device::adopt`. A cheap shared handle;
+/// thread-safe. Dropping it never waits.
+///
+/// A call that fails before it enqueues the caller's work changes nothing. Waits fail inside a
+/// callable or a host task. A failure that had no caller, such as a guard's, is returned once by
+/// the next submit or wait.
+template <backend Backend>
+class queue {
+public:
+    using backend_type = Backend;
+
+    /// Takes every heap that is not `named_only` from the host, then runs `callable`. Once that
+    /// has run, the work counts as submitted, even if it failed or threw.
+    result<void> submit(submit_callable<Backend> auto&& callable) const {
+        return submit_using(std::nullopt, callable);
+    }
+
+    /// Takes only the heaps in `uses`. The work may touch only the blocks and heaps named there.
+    result<void> submit(std::span<const use> uses, submit_callable<Backend> auto&& callable) const {
+        return submit_using(uses, callable);
+    }
+
+    result<void> submit(std::initializer_list<use> uses,
+                        submit_callable<Backend> auto&& callable) const {
+        return submit_using(std::span(uses), callable);
+    }
+
+    /// Runs `task` on another thread, in queue order, with every heap that is not `named_only`
+    /// mapped. The caller's own thread may not touch those until a wait. If `task` throws, the
+    /// queue's next submit or wait fails.
+    result<void> host_task(std::invocable auto task) const {
+        return start_task(std::nullopt, std::move(task));
+    }
+
+    /// The same, with the blocks and heaps in `uses` mapped.
+    result<void> host_task(std::span<const use> uses, std::invocable auto task) const {
+        return start_task(uses, std::move(task));
+    }
+
+    result<void> host_task(std::initializer_list<use> uses, std::invocable auto task) const {
+        return start_task(std::span(uses), std::move(task));
+    }
+
+    /// Submits a copy. Each side is within one block, or is ordinary host memory that stays valid
+    /// until the copy has ended. They may not overlap.
+    result<void> copy(void* to, const void* from, std::size_t bytes) const {
+        return handle_.run("queue::copy", [&](auto& device, auto& state) {
+            return submit_copy(device, state, to, from, bytes);
+        });
+    }
+
+    /// `copy`, then `finish`.
+    result<void> copy_and_finish(void* to, const void* from, std::size_t bytes) const {
+        return handle_.run_locked("queue::copy_and_finish",
+                                  [&](auto& device, auto& lock, auto& state) -> result<void> {
+                                      UMEM_TRY(device.require_outside_callable("wait"));
+                                      lock.unlock();
+                                      UMEM_TRY(submit_copy(device, state, to, from, bytes));
+                                      lock.lock();
+                                      return finish_locked(device, lock, state, true, true);
+                                  });
+    }
+
+    /// Submits a fill of `count` copies of `pattern`, within one block. `to` is aligned to the
+    /// pattern's size.
+    result<void> fill(void* to, const fill_pattern auto& pattern, std::size_t count) const {
+        return handle_.run("queue::fill", [&](auto& device, auto& state) -> result<void> {
+            const result<std::size_t> bytes = detail::fill_size(to, sizeof(pattern), count);
+            UMEM_TRY(bytes);
+            const result<use> target = detail::checked_range(device.slabs, "destination", to,
+                                                             bytes.value(), access::write, false);
+            UMEM_TRY(target);
+            return submit_command(
+                device, state, {target.value()}, bytes.value(), [&](Backend& calls) {
+                    return calls.fill(state.native(), to, std::as_bytes(std::span(&pattern, 1)),
+                                      bytes.value());
+                });
+        });
+    }
+
+    /// Submits a hint that part of a block will next be used at `to`. As after any submit, the
+    /// host gets the block back at a wait.
+    result<void> migrate(const void* pointer, std::size_t bytes, location to) const {
+        return handle_.run("queue::migrate", [&](auto& device, auto& state) -> result<void> {
+            const result<use> moved = detail::checked_range(device.slabs, "pointer", pointer, bytes,
+                                                            access::read_write, false);
+            UMEM_TRY(moved);
+            return submit_command(device, state, {moved.value()}, bytes, [&](Backend& calls) {
+                return calls.migrate(state.native(), pointer, bytes, to);
+            });
+        });
+    }
+
+    /// An event behind everything now on the queue. Flushes the queue.
+    result<event<Backend>> record() const {
+        return handle_.run_locked("queue::record",
+                                  [&](auto& device, auto&, auto& state) -> result<event<Backend>> {
+                                      auto recorded = detail::record(device, state);
+                                      UMEM_TRY(recorded);
+                                      return event<Backend>(handle_, std::move(recorded).value());
+                                  });
+    }
+
+    /// Holds later submits on this queue behind `earlier`, an event of the same device. The host
+    /// does not wait.
+    result<void> wait_for(const event<Backend>& earlier) const {
+        return handle_.run("queue::wait_for", [&](auto& device, auto& state) -> result<void> {
+            if (earlier.queue_.device() != &device) {
+                return detail::fail(errc::invalid_argument, "the event is not of this device");
+            }
+            const std::array events{earlier.native()};
+            return submit_command(device, state, {}, 1, [&](Backend& calls) {
+                return calls.barrier(state.native(), events);
+            });
+        });
+    }
+
+    /// Waits for everything on the queue, and gives back the heaps that its submits could use and
+    /// any other idle heap. For that it also waits for other queues' work on those heaps.
+    result<void> finish() const {
+        return handle_.run_locked("queue::finish", [](auto& device, auto& lock, auto& state) {
+            return finish_locked(device, lock, state, true, true);
+        });
+    }
+
+    /// Waits for this queue alone. The host gets no memory back.
+    result<void> finish_without_remap() const {
+        return handle_.run_locked("queue::finish_without_remap",
+                                  [](auto& device, auto& lock, auto& state) {
+                                      return finish_locked(device, lock, state, false, true);
+                                  });
+    }
+
+    /// `finish`, for a caller that has itself waited for every submit made on this queue so far.
+    result<void> already_waited() const {
+        return handle_.run_locked("queue::already_waited",
+                                  [](auto& device, auto& lock, auto& state) -> result<void> {
+                                      UMEM_TRY(device.require_outside_callable("wait"));
+                                      state.complete(state.enqueued());
+                                      return finish_locked(device, lock, state, true, false);
+                                  });
+    }
+
+    /// Lets go of the driver's queue now, without waiting for its work. Memory that the work uses
+    /// stays safe, and waits and events still work. Later submits fail with `errc::closed`.
+    result<void> detach() const {
+        return handle_.run_locked(
+            "queue::detach", [](auto& device, auto& lock, auto& state) -> result<void> {
+                UMEM_TRY(device.require_outside_callable("detach a queue"));
+                device.await(lock, [&] { return state.has_enqueued(state.submitted()); });
+                UMEM_TRY(device.calls.require_open());
+                return detail::detach(device, state);
+            });
+    }
+
+    /// The driver's queue, or none once it is detached.
+    [[nodiscard]] Backend::queue_type native() const noexcept {
+        return handle_.get() != nullptr ? handle_.get()->native() : typename Backend::queue_type{};
+    }
+
+    bool operator==(const queue&) const = default;
+
+private:
+    friend class device<Backend>;
+    friend class sync_guard<Backend>;
+    template <policy Policy>
+    friend class heap;
+
+    using device_state = detail::device_state<Backend>;
+    using state_type = detail::queue_state<Backend>;
+
+    explicit queue(detail::handle<Backend, state_type> held) : handle_(std::move(held)) {}
+
+    template <class Callable>
+    result<void> submit_using(const detail::use_list& uses, Callable& callable) const {
+        return handle_.run("queue::submit", [&](device_state& device, state_type& state) {
+            constexpr const char* name = "the callable";
+            if constexpr (std::invocable<Callable&>) {
+                return detail::submit(device, state, uses, nullptr, [&] {
+                    return driver_status{name, static_cast<int>(callable())};
+                });
+            } else {
+                std::vector<void*> pointers;
+                return detail::submit(device, state, uses, &pointers, [&] {
+                    return driver_status{name,
+                                         static_cast<int>(callable(indirect_pointers(pointers)))};
+                });
+            }
+        });
+    }
+
+    template <class Task>
+    result<void> start_task(const detail::use_list& uses, Task task) const {
+        // Outside the lock, since what the task captured may call umem as it is destroyed.
+        std::unique_ptr<detail::task_body> body =
+            std::make_unique<detail::task_of<Task>>(std::move(task));
+        return handle_.run_locked("queue::host_task", [&](auto& device, auto& lock, auto& state) {
+            return detail::enqueue_task(device, lock, state, uses, body);
+        });
+    }
+
+    /// Submits `command(backend)`, unless it would move no bytes.
+    template <class Command>
+    static result<void> submit_command(device_state& device, state_type& state,
+                                       std::initializer_list<use> uses, std::size_t bytes,
+                                       Command command) {
+        return detail::submit(device, state, std::span(uses), nullptr, [&] {
+            driver_status outcome;
+            if (bytes != 0) {
+                device.calls.release([&](Backend& calls) { outcome = command(calls); });
+            }
+            return outcome;
+        });
+    }
+
+    static result<void> submit_copy(device_state& device, state_type& state, void* to,
+                                    const void* from, std::size_t bytes) {
+        const result<use> target =
+            detail::checked_range(device.slabs, "destination", to, bytes, access::write, true);
+        UMEM_TRY(target);
+        const result<use> source =
+            detail::checked_range(device.slabs, "source", from, bytes, access::read, true);
+        UMEM_TRY(source);
+        UMEM_TRY(detail::require_disjoint(to, from, bytes));
+        return submit_command(
+            device, state, {target.value(), source.value()}, bytes,
+            [&](Backend& calls) { return calls.copy(state.native(), to, from, bytes); });
+    }
+
+    static result<void> finish_locked(device_state& device, detail::device_lock& lock,
+                                      state_type& state, bool remaps, bool foreign_work) {
+        const std::array queues{&state};
+        return detail::finish_queues<Backend>(device, lock, queues, remaps, foreign_work);
+    }
+
+    detail::handle<Backend, state_type> handle_;
+};
+
+} // namespace umem
