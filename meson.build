@@ -44,3 +44,7 @@ endif
 
 subdir('support')
 subdir('tests')
+if not get_option('examples').disabled()
+  subdir('examples')
+endif
+subdir('benchmarks')

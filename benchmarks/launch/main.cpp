@@ -1,0 +1,14 @@
+// What a launch costs with umem, with the known fix, and with hand-written maps.
+#include "benchmarks.hpp"
+
+#include <common/harness.hpp>
+
+int main(int argc, char** argv) {
+    return bench::run(
+        argc, argv,
+        {.columns = {"Live blocks", "Launch", "umem", "Floor", "Known fix"}, .add_benchmarks = [] {
+             bench::add_round_trip_benchmarks();
+             bench::add_submit_cost_benchmarks();
+             bench::add_streaming_benchmarks();
+         }});
+}

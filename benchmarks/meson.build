@@ -1,0 +1,65 @@
+benchmark_dep = dependency('benchmark', include_type: 'system', required: get_option('benchmarks'))
+if not benchmark_dep.found()
+  subdir_done()
+endif
+
+harness_dep = declare_dependency(
+  include_directories: include_directories('.'),
+  link_with: static_library(
+    'benchmark-harness',
+    'common/harness.cpp',
+    'common/sampling.cpp',
+    'common/table.cpp',
+    dependencies: [benchmark_dep, support_dep],
+  ),
+  dependencies: [benchmark_dep, support_dep, umem_dep],
+)
+
+executable(
+  'umem-bench-launch',
+  'launch/main.cpp',
+  'launch/round_trip.cpp',
+  'launch/streaming.cpp',
+  'launch/submit_cost.cpp',
+  dependencies: harness_dep,
+)
+
+# The pool's peers are all optional. mimalloc is looked for at run time.
+peer_deps = [cpp.find_library('dl', required: false)]
+foreach peer : [
+  {'name': 'umf', 'library': 'umf', 'header': 'umf/pools/pool_disjoint.h', 'needs': []},
+  {
+    'name': 'cudart',
+    'library': 'cudart_static',
+    'header': 'cuda_runtime_api.h',
+    'needs': cpp.find_library('rt', required: false),
+  },
+]
+  prefix = get_option(peer['name'] + '_prefix')
+  # -idirafter, so that OpenCL headers under the same prefix do not replace the system's.
+  include_args = prefix == '' ? [] : ['-idirafter' + prefix / 'include']
+  peer_library = cpp.find_library(
+    peer['library'],
+    dirs: prefix == '' ? [] : [prefix / 'lib', prefix / 'lib64'],
+    required: false,
+  )
+  if peer_library.found() and cpp.check_header(peer['header'], args: include_args)
+    peer_deps += declare_dependency(
+      compile_args: include_args + ['-DUMEM_HAS_' + peer['name'].to_upper()],
+      dependencies: [peer_library, peer['needs']],
+    )
+  endif
+endforeach
+
+executable(
+  'umem-bench-pool',
+  'pool/churn.cpp',
+  'pool/lookup.cpp',
+  'pool/main.cpp',
+  'pool/metadata.cpp',
+  'pool/new_counter.cpp',
+  'pool/queue_ordered.cpp',
+  'pool/reserved_memory.cpp',
+  'pool/svm_allocator_pool.cpp',
+  dependencies: [harness_dep, peer_deps],
+)

@@ -1,0 +1,94 @@
+// Queue-ordered allocation and free of device-only memory, beside cudaMallocAsync.
+#include "benchmarks.hpp"
+#include "pool_table.hpp"
+#ifdef UMEM_HAS_CUDART
+#include "cuda_stream_pool.hpp"
+#endif
+
+#include <common/sampling.hpp>
+#include <common/umem_setup.hpp>
+
+#include <memory>
+
+namespace bench {
+namespace {
+
+using namespace std::chrono_literals;
+
+class umem_queue_pool {
+public:
+    void allocate_and_free(std::size_t bytes) {
+        void* block = setup_.heap.allocate_on(setup_.queue, bytes).value();
+        setup_.heap.deallocate_on(setup_.queue, block).value();
+    }
+
+    /// The pending submit has no use list, so it could touch any block that is freed meanwhile.
+    double with_work_pending(auto timed) {
+        const support::gate gate{session().context()};
+        setup_.queue.submit([&] { return gate.hold(setup_.native_queue.get()); }).value();
+        return timed();
+    }
+
+    void finish() { setup_.queue.finish().value(); }
+
+private:
+    umem_setup<umem::DeviceOnly> setup_;
+};
+
+template <class Pool>
+void enter(std::vector<contender>& contenders, const std::string& name, std::size_t bytes) {
+    constexpr std::size_t pairs = 500;
+    const auto sample = [pool = std::make_shared<Pool>(), bytes](bool busy) {
+        const auto time_pairs = [&] {
+            return nanoseconds_for([&] {
+                for (std::size_t pair = 0; pair < pairs; ++pair) {
+                    pool->allocate_and_free(bytes);
+                }
+            });
+        };
+        const double elapsed = busy ? pool->with_work_pending(time_pairs) : time_pairs();
+        pool->finish();
+        return elapsed / pairs;
+    };
+    contenders.push_back({name, [sample] { return sample(false); }});
+    contenders.push_back({name + "_busy", [sample] { return sample(true); }});
+}
+
+readings measure(std::size_t bytes) {
+    std::vector<contender> contenders;
+    enter<umem_queue_pool>(contenders, "umem", bytes);
+#ifdef UMEM_HAS_CUDART
+    if (session().is_gpu() && cuda_stream_pool::has_gpu()) {
+        enter<cuda_stream_pool>(contenders, "cuda", bytes);
+    } else {
+        add_note("umem and CUDA do not both have a GPU, so the queue-ordered rows are not judged.");
+    }
+#else
+    add_note("The CUDA runtime is missing, so the queue-ordered rows are not judged.");
+#endif
+
+    readings times = interleave(contenders, 500ms);
+    const auto report = [&](const std::string& state, const std::string& suffix) {
+        std::vector<verdict> verdicts;
+        if (times.contains("cuda")) {
+            verdicts.push_back(
+                faster_by(2, times.at("umem" + suffix), times.at("cuda" + suffix), "CUDA"));
+        }
+        add_pool_row("queue-ordered " + format_bytes(bytes) + ", " + state, times, verdicts,
+                     suffix);
+    };
+    report("idle queue", "");
+    report("work pending", "_busy");
+    return times;
+}
+
+} // namespace
+
+void add_queue_ordered_benchmarks() {
+    for (const std::size_t bytes : {4 * kib, 4 * mib}) {
+        add_benchmark("queue_ordered/" + std::to_string(bytes / kib) + "KiB",
+                      [bytes] { return measure(bytes); });
+    }
+}
+
+} // namespace bench
