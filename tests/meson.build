@@ -46,3 +46,5 @@ static_library(
   override_options: ['optimization=0', 'debug=false'],
   build_by_default: false,
 )
+
+subdir('suite')
