@@ -3,6 +3,7 @@
 #include <common/sampling.hpp>
 #include <support/opencl_session.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <stdexcept>
 #include <vector>
@@ -46,7 +47,7 @@ public:
                     support::check(clFinish(queue.get()), "clFinish");
                 });
             }
-            return median(samples);
+            return std::ranges::min(samples); // Noise only adds, and would shorten the kernel.
         };
         constexpr cl_uint trial_spins = 1'000'000;
         const double spin_ns = (time_spins(trial_spins) - time_spins(0)) / trial_spins;

@@ -152,7 +152,7 @@ void add_many_thread_benchmarks() {
     shared.shared_slots = true;
     for (const churn_case& each :
          {churn_case{"16_threads", "16 threads, each 1,024 live, 64 B to 64 KiB", own},
-          churn_case{"16_threads_shared", "the same, freeing each other's blocks", shared}}) {
+          churn_case{"16_threads_shared", "16 threads, freeing each other's blocks", shared}}) {
         add_benchmark("churn/" + each.name, [each] {
             readings times = measure(each.work);
             add_pool_row(each.label, times, faster_than_umf_by(2, times));

@@ -58,7 +58,7 @@ readings measure() {
 
     readings times = interleave(contenders, 1s);
     add_pool_row("interior lookup among 4,096 blocks", times, faster_than_umf_by(2, times));
-    add_pool_row("the same on " + std::to_string(readers) + " threads at once", times,
+    add_pool_row("interior lookup on " + std::to_string(readers) + " threads at once", times,
                  {at_most(1.5, times.at("umem_together"), times.at("umem"), "its time alone")},
                  "_together");
     return times;

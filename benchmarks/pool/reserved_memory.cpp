@@ -108,8 +108,7 @@ std::vector<history> histories() {
          {{16'384, {64, 64 * kib}, 2'000'000}}},
         {"large_churn", "500,000 replacements of 64 B to 16 MiB", {{256, {64, 16 * mib}, 500'000}}},
         {"phases", "six phases of different sizes", phases},
-        {"phases_with_survivors", "the same, where one block in 1,000 outlives its phase", phases,
-         1000},
+        {"phases_with_survivors", "six phases that one block in 1,000 outlives", phases, 1000},
     };
 }
 

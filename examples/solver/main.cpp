@@ -49,8 +49,8 @@ run_result run(const char* title, const support::opencl_session& session,
     const solver::solution result = plate.solve();
     const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
 
-    // The device may fuse a multiply and an add, so the last digits can differ.
-    constexpr float allowed_difference = 1e-4F;
+    // The device may fuse a multiply and an add, and so stop a few steps sooner or later.
+    constexpr float allowed_difference = 5e-4F;
     float largest_difference = 0;
     bool right = true;
     for (std::size_t index = 0; index < reference.cells.size(); ++index) {
@@ -79,6 +79,10 @@ int main() try {
     const run_result theirs = run<support::known_fix>("Known fix:", session, reference);
     std::printf("umem ran %.1f times as fast as the known fix.\n",
                 theirs.milliseconds / ours.milliseconds);
+    if (!session.coarse_only()) {
+        std::puts("This device has fine-grained SVM, so its maps move nothing and the known fix "
+                  "costs little.");
+    }
     return ours.right && theirs.right ? 0 : 1;
 } catch (const std::exception& failure) {
     std::fprintf(stderr, "%s\n", failure.what());

@@ -19,7 +19,7 @@ fail() {
 
 # Prints the comment at the top of the running script.
 print_help() {
-    sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
+    sed -n '2,/^$/s/^# \{0,1\}//p' "$0"
 }
 
 # shellcheck source=scripts/lib/packages.sh
