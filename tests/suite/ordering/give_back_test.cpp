@@ -1,0 +1,148 @@
+// Which work a wait waits for, and which heaps it gives back.
+#include "helpers.hpp"
+
+#include <array>
+
+namespace suite::ordering {
+namespace {
+
+struct queue_wait {
+    const char* name;
+    void (*run)(const queue&);
+};
+
+queue_wait any_queue_wait() {
+    static const std::array<queue_wait, 5> waits{{
+        {"finish", [](const queue& on) { on.finish().value(); }},
+        {"guard", [](const queue& on) { const umem::sync_guard guard{on}; }},
+        {"event wait", [](const queue& on) { on.record().value().wait().value(); }},
+        {"event status", [](const queue& on) { poll_to_end(on.record().value()).value(); }},
+        {"already waited",
+         [](const queue& on) {
+             support::check(clFinish(on.native()), "clFinish");
+             on.already_waited().value();
+         }},
+    }};
+    return GENERATE(from_range(waits));
+}
+
+TEST_CASE("A wait outlasts its own work while another queue uses the heap") {
+    const queue_wait wait = any_queue_wait();
+    CAPTURE(wait.name);
+    const rig r;
+    const queue other = r.make_queue();
+    int* mine = new_int(r.heap, 1);
+    int* theirs = new_int(r.heap, 2);
+    watched_gate held(r);
+    stall(other, held);
+    add(other, theirs, 20).value();
+    add(r.main, mine, 10).value();
+    check_waits_for(held, [&] { wait.run(r.main); });
+    CHECK(*mine == 11);
+    CHECK(*theirs == 22);
+}
+
+TEST_CASE("Gated stranger: nothing waits for a queue that uses only another heap") {
+    const queue_wait wait = any_queue_wait();
+    CAPTURE(wait.name);
+    const rig r(either_order());
+    const queue stranger = r.make_queue();
+    const coarse_heap its_heap = r.make_heap({.named_only = true});
+    int* theirs = new_int(its_heap, 2);
+    watched_gate held(r);
+    stall(stranger, held);
+    add(stranger, theirs, 20).value();
+
+    int* mine = new_int(r.heap, 1);
+    add_unlisted(r.main, mine, 10).value();
+    wait.run(r.main);
+    CHECK(*mine == 11);
+    CHECK(its_heap.stats().bytes_to_device != 0);
+    held.open();
+    wait.run(stranger);
+    CHECK(*theirs == 22);
+}
+
+TEST_CASE("A wait ignores a stalled queue whose work on the heap is known to have ended") {
+    const rig r;
+    const queue other = r.make_queue();
+    int* value = new_int(r.heap, 1);
+    add(other, value, 10).value();
+    other.finish_without_remap().value();
+    watched_gate held(r);
+    stall(other, held);
+    add(r.main, value, 100).value();
+    r.main.finish().value();
+    CHECK(*value == 111);
+}
+
+TEST_CASE("A wait gives back idle heaps that its own queue never used") {
+    const queue_wait wait = any_queue_wait();
+    CAPTURE(wait.name);
+    const rig r;
+    int* value = new_int(r.heap, 1);
+    add(r.main, value, 10).value();
+    const auto mapped = r.heap.stats().bytes_to_host;
+    r.main.finish_without_remap().value();
+    CHECK(r.heap.stats().bytes_to_host == mapped);
+    wait.run(r.make_queue());
+    CHECK(*value == 11);
+}
+
+TEST_CASE("A wait gives back the heaps of work that its queue waited for") {
+    const queue_wait wait = any_queue_wait();
+    CAPTURE(wait.name);
+    const rig r;
+    const queue follower = r.make_queue();
+    int* value = new_int(r.heap, 1);
+    add(r.main, value, 10).value();
+    follower.wait_for(r.main.record().value()).value();
+    wait.run(follower);
+    CHECK(*value == 11);
+}
+
+TEST_CASE("Device-only memory makes a wait wait for no other queue") {
+    const rig r;
+    const queue other = r.make_queue();
+    const device_heap on_device = r.make_device_heap();
+    int* mine = new_ints(on_device);
+    int* theirs = new_ints(on_device);
+    watched_gate held(r);
+    stall(other, held);
+    other.fill(theirs, 2, 1).value();
+    r.main.fill(mine, 1, 1).value();
+    CHECK(read_back(r.main, mine) == 1);
+}
+
+TEST_CASE("finish waits for work that was enqueued without umem") {
+    const bool remaps = GENERATE(false, true);
+    const rig r(either_order());
+    add(r.main, new_int(r.heap, 1), 10).value();
+    r.main.finish_without_remap().value();
+    watched_gate held(r);
+    REQUIRE(held.hold(r.main.native()) == CL_SUCCESS);
+    check_waits_for(held,
+                    [&] { (remaps ? r.main.finish() : r.main.finish_without_remap()).value(); });
+}
+
+TEST_CASE("A device's finish covers a queue that was dropped or detached") {
+    const bool detaches = GENERATE(false, true);
+    const rig r;
+    const coarse_heap aside = r.make_heap({.named_only = true});
+    int* value = new_int(aside, 1);
+    watched_gate held(r);
+    {
+        const queue passing = r.make_queue();
+        stall(passing, held);
+        add(passing, value, 10).value();
+        if (detaches) {
+            passing.detach().value();
+            check_error(passing.submit(must_not_run), errc::closed, "detached");
+        }
+    }
+    check_waits_for(held, [&] { r.gpu.finish().value(); });
+    CHECK(*value == 11);
+}
+
+} // namespace
+} // namespace suite::ordering

@@ -1,0 +1,116 @@
+// What the ordering tests share: ways to see that a call does or does not wait.
+#pragma once
+
+#include "../rig.hpp"
+
+#include <chrono>
+#include <future>
+#include <thread>
+#include <vector>
+
+namespace suite::ordering {
+
+using umem::errc;
+using umem::event_status;
+using umem::read_write;
+
+/// A gate that fails the test, instead of hanging it, if the host waits for it while it is shut.
+class watched_gate : public gate {
+public:
+    explicit watched_gate(const rig& r) : gate(r.session.context()) {}
+
+    ~watched_gate() {
+        dismissed_.set_value();
+        const bool host_waited_for_the_gate = forced_.get();
+        CHECK_FALSE(host_waited_for_the_gate);
+    }
+
+private:
+    static constexpr std::chrono::seconds patience{30};
+
+    std::promise<void> dismissed_;
+    std::future<bool> forced_ =
+        std::async(std::launch::async, [this, dismissal = dismissed_.get_future()] {
+            const bool late = dismissal.wait_for(patience) == std::future_status::timeout;
+            open();
+            return late;
+        });
+};
+
+/// Runs `action` on a new thread. `get()` rethrows, since Catch2's assertions are not thread-safe.
+template <class Action>
+auto elsewhere(Action action) {
+    return std::async(std::launch::async, std::move(action));
+}
+
+/// Whether `call` is blocked. A slow machine can hide a fault here, but cannot invent one.
+template <class T>
+bool is_blocked(const std::future<T>& call) {
+    return call.wait_for(std::chrono::milliseconds(30)) == std::future_status::timeout;
+}
+
+/// Checks that `action` returns only once `held` opens, and opens it.
+template <class Action>
+void check_waits_for(gate& held, Action action) {
+    auto call = elsewhere(action);
+    CHECK(is_blocked(call));
+    held.open();
+    call.get();
+}
+
+/// Starts `on.finish()` on another thread, and returns once that is blocked in the strict layer.
+inline std::future<umem::result<void>> pending_finish(const queue& on) {
+    const std::size_t before = strict::counts().blocking_calls;
+    auto call = elsewhere([on] { return on.finish(); });
+    while (strict::counts().blocking_calls == before) {
+        std::this_thread::yield();
+    }
+    CHECK(is_blocked(call));
+    return call;
+}
+
+/// Polls until the event is done or has failed.
+inline umem::result<event_status> poll_to_end(const event& end) {
+    for (;; std::this_thread::yield()) {
+        umem::result<event_status> status = end.status();
+        if (!status || status.value() == event_status::done) {
+            return status;
+        }
+    }
+}
+
+/// A new block that holds `value`.
+inline int* new_int(const coarse_heap& heap, int value) {
+    int* block = new_ints(heap);
+    *block = value;
+    return block;
+}
+
+/// The device's view of an int, which the host need not hold.
+inline int read_back(const queue& on, const int* value) {
+    int copy = 0;
+    on.copy_and_finish(&copy, value, sizeof copy).value();
+    return copy;
+}
+
+inline bool was_ever_taken(const coarse_heap& heap) {
+    return heap.stats().bytes_to_device != 0;
+}
+
+/// Runs the case once with each order. Two calls in one case give the same value.
+inline queue_order either_order() {
+    return GENERATE(queue_order::in_order, queue_order::out_of_order);
+}
+
+/// A callable that enqueues nothing.
+inline cl_int no_work() {
+    return CL_SUCCESS;
+}
+
+/// A callable for a submit that must be refused.
+inline cl_int must_not_run() {
+    FAIL_CHECK("the callable of a refused submit ran");
+    return CL_SUCCESS;
+}
+
+} // namespace suite::ordering

@@ -1,0 +1,74 @@
+// What a launch costs in driver calls does not grow with what it does not use.
+#include "helpers.hpp"
+
+namespace suite::ordering {
+namespace {
+
+/// The driver calls of one round trip that names one block.
+std::size_t calls_of_round_trip(std::size_t blocks, std::size_t idle_queues) {
+    const rig r;
+    int* value = nullptr;
+    for (std::size_t index = 0; index < blocks; ++index) {
+        int* block = new_ints(r.heap, 16);
+        value = index == blocks / 2 ? block : value;
+    }
+    std::vector<queue> idle;
+    while (idle.size() < idle_queues) {
+        idle.emplace_back(r.make_queue()).submit({read_write(value)}, no_work).value();
+    }
+    r.gpu.finish().value();
+
+    const auto round_trip = [&] {
+        const std::size_t before = strict::counts().calls;
+        *value = 1;
+        add(r.main, value, 10).value();
+        // So that the count does not depend on whether a status query finds the work done.
+        REQUIRE(clFinish(r.main.native()) == CL_SUCCESS);
+        r.main.finish().value();
+        CHECK(*value == 11);
+        return strict::counts().calls - before;
+    };
+    round_trip();
+    return round_trip();
+}
+
+TEST_CASE("Launch cost: the same driver calls with many blocks or many idle queues", "[strict]") {
+    const std::size_t least = calls_of_round_trip(1, 1);
+    CHECK(calls_of_round_trip(100'000, 1) == least);
+    CHECK(calls_of_round_trip(1, 1000) == least);
+}
+
+TEST_CASE("Submits that move nothing, and the wait after a wait, cost no map", "[strict]") {
+    const rig r;
+    const int* value = new_int(r.heap, 1);
+    r.main.submit(no_work).value();
+    const std::size_t calls = strict::counts().calls;
+    for (int round = 0; round < 100; ++round) {
+        r.main.submit(no_work).value();
+        r.main.submit({umem::read(value)}, no_work).value();
+    }
+    CHECK(strict::counts().calls == calls);
+
+    r.main.finish().value();
+    const std::size_t maps = strict::counts().maps;
+    r.main.finish().value();
+    r.gpu.finish().value();
+    CHECK(strict::counts().maps == maps);
+}
+
+TEST_CASE("A launch with no list moves slabs, not blocks", "[strict]") {
+    const rig r;
+    for (int block = 0; block < 1024; ++block) {
+        new_ints(r.heap, 1024);
+    }
+    r.main.submit(no_work).value();
+    r.main.finish().value();
+    const strict::counters before = strict::counts();
+    r.main.submit(no_work).value();
+    r.main.finish().value();
+    CHECK(strict::counts().unmaps - before.unmaps == r.heap.stats().slabs);
+    CHECK(strict::counts().maps - before.maps == r.heap.stats().slabs);
+}
+
+} // namespace
+} // namespace suite::ordering

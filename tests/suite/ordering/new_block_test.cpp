@@ -1,0 +1,51 @@
+// A new block is the host's at once, whatever the queues are doing.
+#include "helpers.hpp"
+
+namespace suite::ordering {
+namespace {
+
+TEST_CASE("A new block is the host's while its heap is taken by stalled work") {
+    const rig r(either_order());
+    const std::size_t count = GENERATE(std::size_t{1}, mib);
+    int* old = new_int(r.heap, 1);
+    watched_gate held(r);
+    stall(r.main, held);
+    add_unlisted(r.main, old, 10).value();
+
+    int* fresh = new_ints(r.heap, count);
+    fresh[count - 1] = 2;
+    add_unlisted(r.main, fresh + count - 1, 20).value();
+    held.open();
+    r.main.finish().value();
+    CHECK(*old == 11);
+    CHECK(fresh[count - 1] == 22);
+}
+
+TEST_CASE("A wait does not overwrite a block made since the submit") {
+    const rig r;
+    int* old = new_int(r.heap, 1);
+    add_unlisted(r.main, old, 10).value();
+    const int* fresh = new_int(r.heap, 2);
+    r.main.finish().value();
+    CHECK(*old == 11);
+    CHECK(*fresh == 2);
+    CHECK(read_back(r.main, fresh) == 2);
+}
+
+TEST_CASE("Allocation does not queue up behind another thread's wait", "[strict]") {
+    const rig r;
+    int* old = new_int(r.heap, 1);
+    watched_gate held(r);
+    stall(r.main, held);
+    add(r.main, old, 10).value();
+    auto waiting = pending_finish(r.main);
+
+    const int* fresh = new_int(r.heap, 2);
+    held.open();
+    waiting.get().value();
+    CHECK(*old == 11);
+    CHECK(read_back(r.main, fresh) == 2);
+}
+
+} // namespace
+} // namespace suite::ordering
