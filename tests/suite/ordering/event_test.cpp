@@ -59,8 +59,14 @@ TEST_CASE("An event does not wait for later work on other heaps") {
         end.wait().value();
     }
     CHECK(*early == 11);
+
+    // The queue still owes the later heap, which will not be idle when its own work ends.
+    const queue other = r.make_queue();
+    watched_gate other_held(r);
+    stall(other, other_held);
+    other.submit({read_write(late)}, no_work).value();
     held.open();
-    r.main.finish().value();
+    check_waits_for(other_held, [&] { r.main.finish().value(); });
     CHECK(*late == 22);
 }
 

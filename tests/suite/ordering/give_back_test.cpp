@@ -144,5 +144,44 @@ TEST_CASE("A device's finish covers a queue that was dropped or detached") {
     CHECK(*value == 11);
 }
 
+TEST_CASE("Maps behind a pending wait hold up a host task, but not a stranger", "[strict]") {
+    const rig r;
+    int* value = new_int(r.heap, 1);
+    add(r.main, value, 10).value();
+    const event end = r.main.record().value();
+    REQUIRE(clFinish(r.main.native()) == CL_SUCCESS);
+    watched_gate held(r);
+    stall(r.main, held);
+    auto waiting = pending_finish(r.main);
+    end.wait_without_remap().value();
+
+    const queue other = r.make_queue();
+    other.finish().value();
+    int seen = 0;
+    other.host_task([&] { seen = *value; }).value();
+    check_waits_for(held, [&] { other.finish_without_remap().value(); });
+    waiting.get().value();
+    CHECK(seen == 11);
+}
+
+TEST_CASE("A wait neither waits for nor remaps what was submitted after it began", "[strict]") {
+    const rig r;
+    const queue other = r.make_queue();
+    int* value = new_int(r.heap, 1);
+    watched_gate earlier(r);
+    watched_gate later(r);
+    stall(r.main, earlier);
+    add(r.main, value, 10).value();
+    const event end = r.main.record().value();
+    auto waiting = pending_wait([&] { return end.wait(); });
+    stall(other, later);
+    add(other, value, 100).value();
+    earlier.open();
+    waiting.get().value();
+    later.open();
+    other.finish().value();
+    CHECK(*value == 111);
+}
+
 } // namespace
 } // namespace suite::ordering

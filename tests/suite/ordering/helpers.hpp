@@ -58,15 +58,20 @@ void check_waits_for(gate& held, Action action) {
     call.get();
 }
 
-/// Starts `on.finish()` on another thread, and returns once that is blocked in the strict layer.
-inline std::future<umem::result<void>> pending_finish(const queue& on) {
+/// Starts `wait` on another thread, and returns once that is blocked in the strict layer.
+template <class Wait>
+std::future<umem::result<void>> pending_wait(Wait wait) {
     const std::size_t before = strict::counts().blocking_calls;
-    auto call = elsewhere([on] { return on.finish(); });
+    auto call = elsewhere(wait);
     while (strict::counts().blocking_calls == before) {
         std::this_thread::yield();
     }
     CHECK(is_blocked(call));
     return call;
+}
+
+inline std::future<umem::result<void>> pending_finish(const queue& on) {
+    return pending_wait([on] { return on.finish(); });
 }
 
 /// Polls until the event is done or has failed.

@@ -1,4 +1,4 @@
-// Misuse that must not compile. Each check has a twin that does, so none passes by a typo.
+// Misuse that must not compile. The uses that do compile show that each check is sound.
 #include "helpers.hpp"
 
 #include <array>

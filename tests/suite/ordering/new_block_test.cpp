@@ -47,5 +47,21 @@ TEST_CASE("Allocation does not queue up behind another thread's wait", "[strict]
     CHECK(read_back(r.main, fresh) == 2);
 }
 
+TEST_CASE("Under a limit, allocation waits only for the work before the free") {
+    const rig r;
+    const coarse_heap limited = r.make_heap({.max_bytes = mib});
+    constexpr std::size_t most = 768 * kib / sizeof(int);
+    int* old = new_ints(limited, most);
+    *old = 1;
+    add_unlisted(r.main, old, 10).value();
+    limited.deallocate(old).value();
+    watched_gate held(r);
+    r.main.submit([&] { return held.hold(r.main.native()); }).value();
+    int* fresh = new_ints(limited, most);
+    *fresh = 2;
+    held.open();
+    CHECK(read_back(r.main, fresh) == 2);
+}
+
 } // namespace
 } // namespace suite::ordering

@@ -56,12 +56,13 @@ TEST_CASE("A submit on a heap that a pending wait is giving back keeps every val
     const rig r(either_order());
     const queue next = GENERATE(false, true) ? r.main : r.make_queue();
     int* first = new_int(r.heap, 1);
-    int* second = new_int(r.heap, 2);
+    int* second = new_ints(r.heap, mib); // In another slab, so that the wait makes two maps.
+    *second = 2;
     watched_gate held(r);
     stall(r.main, held);
-    add(r.main, first, 10).value();
+    add_unlisted(r.main, first, 10).value();
     auto waiting = pending_finish(r.main);
-    add(next, second, 20).value();
+    add_unlisted(next, second, 20).value();
 
     // That unmap is parked, which must not hold up another heap.
     const coarse_heap aside = r.make_heap({.named_only = true});
