@@ -1,0 +1,225 @@
+// A free never waits, and its memory is reused only once all work that could use it has ended.
+#include "helpers.hpp"
+
+namespace suite::pool {
+namespace {
+
+void check_withheld(const auto& heap, const void* freed, std::size_t bytes) {
+    CHECK_FALSE(hands_out(heap, freed, bytes));
+    CHECK(heap.stats().pending_bytes >= bytes);
+}
+
+TEMPLATE_TEST_CASE("A block with two users is kept until both have ended", "[pool]", coarse_heap,
+                   device_heap) {
+    const std::size_t bytes = GENERATE(from_range(small_and_large));
+    const std::size_t first = GENERATE(0UL, 1UL);
+    const std::string naming = GENERATE("the block", "the heap", "nothing");
+    CAPTURE(bytes, first, naming);
+    const rig r;
+    const auto heap = TestType::make(r.gpu, {}).value();
+    const std::array queues{r.main, r.make_queue()};
+    std::array<gate, 2> gates{r.make_gate(), r.make_gate()};
+    int* block = new_ints(heap, bytes / sizeof(int));
+    for (std::size_t user = 0; user < 2; ++user) {
+        const queue& on = queues[user];
+        const auto launch = [&] { return launch_add(on, block + user, 1); };
+        stall(on, gates[user]);
+        const umem::use named = naming == "the heap" ? umem::write(heap) : umem::write(block);
+        (naming == "nothing" ? on.submit(launch) : on.submit({named}, launch)).value();
+    }
+    heap.deallocate(block).value();
+    gates[first].open();
+    queues[first].finish_without_remap().value();
+    heap.trim().value();
+    CHECK(heap.stats().reserved_bytes >= bytes);
+    check_withheld(heap, block, bytes);
+
+    gates[1 - first].open();
+    CHECK(trims_to_nothing(heap));
+}
+
+TEMPLATE_TEST_CASE("A block is kept for its user among more queues than a word has bits", "[pool]",
+                   coarse_heap, device_heap) {
+    const rig r;
+    const auto heap = TestType::make(r.gpu, {}).value();
+    const gate closed = r.make_gate();
+    std::byte* block = new_busy_block(heap, mib, r.main, closed);
+    for (int count = 0; count < 66; ++count) {
+        const queue passing = r.make_queue();
+        passing.submit({umem::read(block)}, [] { return CL_SUCCESS; }).value();
+        passing.finish_without_remap().value();
+    }
+    heap.deallocate(block).value();
+    check_withheld(heap, block, mib);
+}
+
+TEMPLATE_TEST_CASE("Late work never lands in a block allocated after the free", "[pool]",
+                   coarse_heap, device_heap) {
+    const auto order = GENERATE(queue_order::in_order, queue_order::out_of_order);
+    const rig r(order);
+    const queue other = r.make_queue(order);
+    const auto heap = TestType::make(r.gpu, {}).value();
+    int* old = new_ints(heap);
+    new_ints(heap); // Keeps the slab in use.
+    gate closed = r.make_gate();
+    r.main.submit({umem::write(old)}, [&] { return store_after(closed, r.main, old, -1); }).value();
+    heap.deallocate(old).value();
+
+    int* fresh = new_ints(heap);
+    CHECK(fresh != old);
+    other.fill(fresh, 7, 1).value();
+    other.finish_without_remap().value();
+    auto* ordered = static_cast<int*>(heap.allocate_on(r.main, sizeof(int)).value());
+    r.main.fill(ordered, 8, 1).value();
+    closed.open();
+    r.gpu.finish().value();
+    CHECK(read_int(other, fresh) == 7);
+    CHECK(read_int(other, ordered) == 8);
+}
+
+TEMPLATE_TEST_CASE("A queue with a recycled handle inherits nothing", "[pool]", coarse_heap,
+                   device_heap) {
+    const bool detaches = GENERATE(false, true);
+    const rig r;
+    const auto heap = TestType::make(r.gpu, {}).value();
+    gate closed = r.make_gate();
+    // Adopting the same driver queue again is the one sure way to get an equal handle.
+    const support::owned_queue native = r.session.make_queue();
+    std::optional old = r.gpu.adopt(native.get()).value();
+    std::byte* block = new_busy_block(heap, mib, *old, closed);
+    heap.deallocate_on(*old, block).value();
+    if (detaches) {
+        old->detach().value();
+    }
+    old.reset();
+
+    const queue recycled = r.gpu.adopt(native.get()).value();
+    void* next = heap.allocate_on(recycled, mib).value();
+    CHECK(next != block);
+    recycled.already_waited().value();
+    check_withheld(heap, block, mib);
+    heap.deallocate(next).value();
+    closed.open();
+    CHECK(trims_to_nothing(heap));
+}
+
+TEMPLATE_TEST_CASE("A program that never waits reuses its memory", "[pool]", coarse_heap,
+                   device_heap) {
+    const std::size_t bytes = GENERATE(64 * kib, mib);
+    const bool named = GENERATE(false, true);
+    CAPTURE(bytes, named);
+    const rig r;
+    const auto heap = TestType::make(r.gpu, {}).value();
+    constexpr std::size_t rounds = 128;
+    for (std::size_t round = 0; round < rounds; ++round) {
+        int* block = new_ints(heap, bytes / sizeof(int));
+        (named ? add(r.main, block, 1) : add_unlisted(r.main, block, 1)).value();
+        heap.deallocate(block).value();
+        drain_unseen(r.main);
+    }
+    CHECK(heap.stats().reserved_bytes <= rounds * bytes / 2);
+}
+
+TEMPLATE_TEST_CASE("Work that cannot use a freed block does not hold it", "[pool]", coarse_heap,
+                   device_heap) {
+    const rig r;
+    const auto heap = TestType::make(r.gpu, {.max_bytes = mib, .named_only = true}).value();
+    const queue stranger = r.make_queue();
+    std::byte* block = new_block(heap, mib);
+    use_block(r.main, block);
+    const gate closed = r.make_gate();
+    stranger.submit([&] { return closed.hold(stranger.native()); }).value();
+    heap.deallocate(block).value();
+    // This came after the free, so waiting for it would hang.
+    r.main.submit({umem::read(heap)}, [&] { return closed.hold(r.main.native()); }).value();
+    CHECK(new_block(heap, mib) == block);
+}
+
+TEST_CASE("Memory that a pending kernel was told to declare stays with the heap", "[pool]") {
+    const rig r;
+    const device_heap heap = r.make_device_heap();
+    const queue later = r.make_queue();
+    gate first = r.make_gate();
+    gate second = r.make_gate();
+    heap.deallocate(new_busy_block(heap, mib, r.main, first)).value();
+    std::size_t declared = 0;
+    const auto declare = [&](umem::indirect_pointers pointers) {
+        declared = pointers.size();
+        return second.hold(later.native());
+    };
+    later.submit(declare).value();
+    first.open();
+    r.main.finish().value();
+    heap.trim().value();
+    CHECK(heap.stats().slabs == declared);
+    second.open();
+    CHECK(trims_to_nothing(heap));
+}
+
+TEMPLATE_TEST_CASE("A free makes no driver call", "[pool][strict]", coarse_heap, device_heap) {
+    const std::size_t bytes = GENERATE(from_range(small_and_large));
+    const rig r;
+    std::optional heap = TestType::make(r.gpu, {.max_cached_bytes = 0}).value();
+    const block_list idle = new_blocks(*heap, 4, bytes);
+    const block_list busy = new_blocks(*heap, 2, bytes);
+    const gate closed = r.make_gate();
+
+    std::size_t calls = strict::counts().calls;
+    free_all(*heap, idle);
+    CHECK(strict::counts().calls == calls);
+
+    r.main.submit([&] { return closed.hold(r.main.native()); }).value();
+    calls = strict::counts().calls;
+    heap->deallocate(busy[0]).value();
+    heap->deallocate_on(r.main, busy[1]).value();
+    heap.reset();
+    CHECK(strict::counts().calls == calls);
+}
+
+TEMPLATE_TEST_CASE("A driver callback may free a block and drop its heap", "[pool]", coarse_heap,
+                   device_heap) {
+    struct parcel {
+        std::optional<TestType> heap;
+        void* block;
+        std::promise<bool> freed;
+    };
+    const auto callback = [](cl_event, cl_int, void* data) {
+        const std::unique_ptr<parcel> given(static_cast<parcel*>(data));
+        const bool freed = static_cast<bool>(given->heap->deallocate(given->block));
+        given->heap.reset();
+        given->freed.set_value(freed);
+    };
+    const rig r;
+    const std::size_t before = strict::counts().live_allocations;
+    auto sent = std::make_unique<parcel>();
+    sent->heap = TestType::make(r.gpu, {}).value();
+    std::future<bool> freed = sent->freed.get_future();
+    gate closed = r.make_gate();
+    sent->block = new_busy_block(*sent->heap, mib, r.main, closed);
+    const event used = r.main.record().value();
+    REQUIRE(clSetEventCallback(used.native(), CL_COMPLETE, callback, sent.release()) == CL_SUCCESS);
+
+    // The callback runs while this thread is inside umem, waiting for the same event.
+    CHECK(call_that_waits_for(closed, [&] { return r.main.finish(); }));
+    CHECK(freed.get());
+    r.main.finish().value();
+    CHECK(strict::counts().live_allocations == before);
+}
+
+TEST_CASE("A block freed inside a callable is kept for the work enqueued there", "[pool]") {
+    const rig r;
+    const device_heap heap = r.make_device_heap();
+    int* block = new_ints(heap);
+    const gate closed = r.make_gate();
+    stall(r.main, closed);
+    const auto free_then_launch = [&] {
+        heap.deallocate(block).value();
+        CHECK_FALSE(hands_out(heap, block, sizeof(int)));
+        return launch_add(r.main, block, 1);
+    };
+    r.main.submit({umem::write(block)}, free_then_launch).value();
+    check_withheld(heap, block, sizeof(int));
+}
+
+} // namespace
+} // namespace suite::pool
