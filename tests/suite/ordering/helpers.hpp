@@ -52,7 +52,7 @@ bool is_blocked(const std::future<T>& call) {
 /// Checks that `action` returns only once `held` opens, and opens it.
 template <class Action>
 void check_waits_for(gate& held, Action action) {
-    auto call = elsewhere(action);
+    auto call = elsewhere(std::move(action));
     CHECK(is_blocked(call));
     held.open();
     call.get();
@@ -62,7 +62,7 @@ void check_waits_for(gate& held, Action action) {
 template <class Wait>
 std::future<umem::result<void>> pending_wait(Wait wait) {
     const std::size_t before = strict::counts().blocking_calls;
-    auto call = elsewhere(wait);
+    auto call = elsewhere(std::move(wait));
     while (strict::counts().blocking_calls == before) {
         std::this_thread::yield();
     }
