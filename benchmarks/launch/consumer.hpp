@@ -2,6 +2,7 @@
 
 #include <common/sampling.hpp>
 #include <support/opencl_session.hpp>
+#include <support/svm_block.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -39,11 +40,13 @@ public:
     static cl_uint spins_for(const support::opencl_session& on, clock::duration duration) {
         consumer_kernel kernel{on};
         const support::owned_queue queue = on.make_queue();
+        const support::svm_block unread{on.context(), sizeof(cl_uint)};
         const auto time_spins = [&](cl_uint spins) {
             std::vector<double> samples(9);
             for (double& sample : samples) {
                 sample = nanoseconds_for([&] {
-                    support::check(kernel.launch(queue.get(), nullptr, 0, 0, spins), "consume");
+                    const auto* block = static_cast<const cl_uint*>(unread.data());
+                    support::check(kernel.launch(queue.get(), block, 0, 0, spins), "consume");
                     support::check(clFinish(queue.get()), "clFinish");
                 });
             }

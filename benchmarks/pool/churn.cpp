@@ -43,16 +43,19 @@ class churn_race {
 public:
     churn_race(const churn_work& work, const std::string& suffix = "")
         : work_(work), plans_(plan_for_each_thread(work)), team_(work.threads) {
-        for_each_pool([&](const std::string& name, const auto& pool) {
-            enter(name + suffix, pool, plans_[0].steps.size());
-        });
+        for_each_pool(
+            [&](const std::string& name, const auto& pool) { enter(name + suffix, pool, plans_); });
         if (!work.with_svm_allocator) {
             return;
         }
         if (const auto pool = svm_allocator_pool::load()) {
-            // It has no cache to warm and takes up to milliseconds a call, so its samples are
-            // short.
-            enter("svm_allocator", pool, 32);
+            // It has no cache to warm and takes milliseconds a call, and NVIDIA's driver refuses
+            // it 8,192 blocks. So it gets short samples and few live blocks, which only helps it.
+            churn_work light = work;
+            light.slots = std::min<std::size_t>(work.slots, 256);
+            light.steps = 32;
+            light_plans_ = plan_for_each_thread(light);
+            enter("svm_allocator", pool, light_plans_);
         } else {
             add_note("cl::SVMAllocator is missing: CL/opencl.hpp was not found.");
         }
@@ -68,33 +71,35 @@ public:
 
 private:
     template <class Pool>
-    void enter(const std::string& name, const std::shared_ptr<Pool>& pool, std::size_t steps) {
+    void enter(const std::string& name, const std::shared_ptr<Pool>& pool,
+               const std::vector<churn_plan>& plans) {
         std::vector<std::shared_ptr<live_blocks<Pool>>> blocks(work_.shared_slots ? 1
                                                                                   : work_.threads);
         team_.run([&](std::size_t thread) {
             if (thread < blocks.size()) {
                 blocks[thread] =
-                    std::make_shared<live_blocks<Pool>>(pool, plans_[thread].first_sizes);
+                    std::make_shared<live_blocks<Pool>>(pool, plans[thread].first_sizes);
             }
         });
         for (const auto& each : blocks) {
             checks_.emplace_back([each] { each->verify_distinct(); });
         }
 
-        const auto churn = [this, blocks, steps](std::size_t thread) {
-            const auto sequence = std::span{plans_[thread].steps}.first(steps);
+        const auto churn = [this, blocks, &plans](std::size_t thread) {
+            const std::span sequence{plans[thread].steps};
             if (work_.shared_slots) {
                 blocks[0]->replace_shared(sequence);
             } else {
                 blocks[thread]->replace(sequence);
             }
         };
-        contenders_.push_back(
-            {name, [this, churn, steps] { return team_.run(churn) / static_cast<double>(steps); }});
+        const auto steps = static_cast<double>(plans[0].steps.size());
+        contenders_.push_back({name, [this, churn, steps] { return team_.run(churn) / steps; }});
     }
 
     churn_work work_;
     std::vector<churn_plan> plans_;
+    std::vector<churn_plan> light_plans_;
     thread_team team_;
     std::vector<contender> contenders_;
     std::vector<std::function<void()>> checks_;

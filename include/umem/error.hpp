@@ -1,5 +1,7 @@
 #pragma once
 
+#include <umem/detail/ref.hpp>
+
 #include <exception>
 #include <string>
 #include <utility>
@@ -21,35 +23,53 @@ enum class errc {
     closed,               ///< The queue was detached, or the device shut down or abandoned.
 };
 
-/// A failure. Immutable, so any thread may read it.
+template <class T>
+class result;
+
+/// A failure. Immutable, so any thread may read it. Copying one never fails.
 class error {
 public:
-    error(errc code, std::string message, int driver_code = 0)
-        : message_(std::move(message)), code_(code), driver_code_(driver_code) {}
+    [[gnu::cold, gnu::noinline]] error(errc code, std::string message, int driver_code = 0)
+        : record_(new record{{}, std::move(message), code, driver_code}) {}
 
-    [[nodiscard]] errc code() const noexcept { return code_; }
+    // No moves, so that an error never loses its message.
+    error(const error&) = default;
+    error& operator=(const error&) = default;
+    ~error() = default;
+
+    [[nodiscard]] errc code() const noexcept { return record_->code; }
 
     /// The driver's own code, or 0 if the driver reported nothing.
-    [[nodiscard]] int driver_code() const noexcept { return driver_code_; }
+    [[nodiscard]] int driver_code() const noexcept { return record_->driver_code; }
 
     /// Names the call and the cause.
-    [[nodiscard]] const std::string& message() const noexcept { return message_; }
+    [[nodiscard]] const std::string& message() const noexcept { return record_->message; }
 
     /// The same failure, reported by `call`.
-    [[nodiscard]] error from(const char* call) const {
-        return {code_, std::string(call) + ": " + message_, driver_code_};
+    [[nodiscard, gnu::cold, gnu::noinline]] error from(const char* call) const {
+        return {code(), std::string(call) + ": " + message(), driver_code()};
     }
 
 private:
-    std::string message_;
-    errc code_;
-    int driver_code_;
+    template <class T>
+    friend class result;
+
+    struct record : detail::counted {
+        std::string message;
+        errc code;
+        int driver_code;
+    };
+
+    error() = default; // What a successful result holds.
+
+    // One pointer, so that success costs a store and a test.
+    detail::ref<record> record_;
 };
 
 /// What `result::value()` throws.
 class exception : public std::exception {
 public:
-    explicit exception(umem::error failure) : error_(std::move(failure)) {}
+    explicit exception(const umem::error& failure) : error_(failure) {}
 
     [[nodiscard]] const char* what() const noexcept override { return error_.message().c_str(); }
     [[nodiscard]] const umem::error& error() const noexcept { return error_; }

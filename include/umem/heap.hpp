@@ -33,23 +33,26 @@ public:
     /// A block that is the host's at once, or null for 0 bytes. It is aligned to 128 bytes or, if
     /// it is smaller, to its size rounded up to a power of two. It waits for no queue, unless that
     /// is the only way to stay within a limit.
-    result<void*> allocate(std::size_t bytes) const {
+    [[gnu::always_inline]] result<void*> allocate(std::size_t bytes) const {
         return allocate(bytes, detail::default_alignment(bytes));
     }
 
     /// `alignment` is any power of two. The size is rounded up to a multiple of it.
-    result<void*> allocate(std::size_t bytes, std::size_t alignment) const {
-        return handle_.run("heap::allocate", [&](auto& owner, auto& state) {
-            return detail::allocate(owner, state, bytes, alignment);
-        });
+    [[gnu::always_inline]] result<void*> allocate(std::size_t bytes, std::size_t alignment) const {
+        const detail::placement placed = try_allocate(bytes, alignment);
+        if (placed.is_ready()) [[likely]] {
+            return placed.address;
+        }
+        return finish_allocation(bytes, alignment, placed);
     }
 
     /// Frees a block, even one that work still uses: it is reused only once that has ended. It
     /// never waits and makes no driver call, so a driver callback may call it. Null is ignored.
-    result<void> deallocate(void* pointer) const {
-        return handle_.run("heap::deallocate", [&](auto& owner, auto& state) {
-            return detail::deallocate(owner, state, pointer);
-        });
+    [[gnu::always_inline]] result<void> deallocate(void* pointer) const {
+        if (try_deallocate(pointer)) [[likely]] {
+            return {};
+        }
+        return explain_refused_free(pointer);
     }
 
     /// A block for work that is enqueued on `on` from now on. Device-only memory may be a freed
@@ -71,8 +74,9 @@ public:
         return handle_.run("heap::deallocate_on", [&](auto& owner, auto& state) -> result<void> {
             UMEM_TRY(require_same_device(on));
             // Only a submit can use memory that changes hands, and umem knows of those.
-            return detail::deallocate(owner, state, pointer,
-                                      state.changes_hands ? nullptr : on.handle_.get());
+            const bool freed = detail::try_deallocate(
+                owner, state, pointer, state.changes_hands ? nullptr : on.handle_.get());
+            return freed ? result<void>{} : detail::explain_refused_free(owner, state, pointer);
         });
     }
 
@@ -121,7 +125,33 @@ private:
 
     explicit heap(detail::handle<backend_type, state_type> held) : handle_(std::move(held)) {}
 
-    [[nodiscard]] detail::pool* pool() const noexcept { return handle_.get(); }
+    [[nodiscard]] detail::block_pool* pool() const noexcept { return handle_.get(); }
+
+    // The fast paths return plain values, which travel in registers.
+    [[gnu::flatten]] detail::placement try_allocate(std::size_t bytes,
+                                                    std::size_t alignment) const {
+        return pool() != nullptr
+                   ? detail::try_allocate(*handle_.device(), *handle_.get(), bytes, alignment)
+                   : detail::placement{};
+    }
+
+    [[gnu::flatten]] bool try_deallocate(void* pointer) const {
+        return pool() != nullptr &&
+               detail::try_deallocate(*handle_.device(), *handle_.get(), pointer);
+    }
+
+    [[gnu::noinline]] result<void*> finish_allocation(std::size_t bytes, std::size_t alignment,
+                                                      detail::placement placed) const {
+        return handle_.run("heap::allocate", [&](auto& owner, auto& state) {
+            return detail::finish_allocation(owner, state, bytes, alignment, placed);
+        });
+    }
+
+    [[gnu::cold, gnu::noinline]] result<void> explain_refused_free(void* pointer) const {
+        return handle_.run("heap::deallocate", [&](auto& owner, auto& state) {
+            return detail::explain_refused_free(owner, state, pointer);
+        });
+    }
 
     result<void> require_same_device(const queue<backend_type>& on) const {
         if (on.handle_.device() != handle_.device()) [[unlikely]] {

@@ -10,7 +10,7 @@ namespace umem {
 struct heap_stats {
     std::size_t live_bytes = 0;        ///< Allocated and not freed.
     std::size_t peak_bytes = 0;        ///< The most ever live: exact for one thread, else within
-                                       ///< 1 MiB a thread.
+                                       ///< a few MiB a thread.
     std::size_t pending_bytes = 0;     ///< Freed, but work that could use it may not have ended.
     std::size_t cached_bytes = 0;      ///< Held from the driver and unused.
     std::size_t reserved_bytes = 0;    ///< Held from the driver.

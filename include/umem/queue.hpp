@@ -150,6 +150,10 @@ public:
             }
             const std::array events{earlier.native()};
             return submit_command(device, state, {}, 1, [&](Backend& calls) {
+                {
+                    const std::lock_guard lock(device.mutex);
+                    detail::inherit_heaps(state, *earlier.state_);
+                }
                 return calls.barrier(state.native(), events);
             });
         });

@@ -6,13 +6,12 @@
 #include <cstdlib>
 #include <optional>
 #include <utility>
-#include <variant>
 
 namespace umem {
 
 namespace detail {
 
-[[noreturn, gnu::cold]] inline void raise(const error& failure) {
+[[noreturn, gnu::cold, gnu::noinline]] inline void raise(const error& failure) {
 #if defined(__cpp_exceptions)
     throw exception(failure);
 #else
@@ -21,83 +20,71 @@ namespace detail {
 #endif
 }
 
-[[noreturn, gnu::cold]] inline void raise_no_error() {
+[[noreturn, gnu::cold, gnu::noinline]] inline void raise_no_error() {
     raise({errc::invalid_argument, "result::error: the call succeeded, so there is no error"});
 }
 
 } // namespace detail
 
-/// A value or an error. As thread-safe as a plain variable.
+/// Success or an error. As thread-safe as a plain variable.
 ///
-/// `value()` on an error, and `error()` on a value, throw `umem::exception`. Under
+/// `value()` on an error, and `error()` on a success, throw `umem::exception`. Under
 /// `-fno-exceptions` they print the message and abort.
-template <class T>
-class [[nodiscard]] result {
+template <>
+class [[nodiscard]] result<void> {
 public:
-    result(T value) : state_(std::in_place_index<0>, std::move(value)) {}
-    result(umem::error failure) : state_(std::in_place_index<1>, std::move(failure)) {}
+    result() = default;
+    result(const umem::error& failure) : error_(failure) {}
 
-    explicit operator bool() const noexcept { return state_.index() == 0; }
+    explicit operator bool() const noexcept { return !error_.record_; }
 
-    T& value() & {
-        require_value();
-        return *std::get_if<0>(&state_);
+    void value() const {
+        if (!*this) [[unlikely]] {
+            detail::raise(error_);
+        }
     }
-
-    const T& value() const& { // NOLINT(modernize-use-nodiscard): also called just to check
-        require_value();
-        return *std::get_if<0>(&state_);
-    }
-
-    /// By value, so that a range-for over `call().value()` does not dangle.
-    T value() && { return std::move(value()); }
 
     [[nodiscard]] const umem::error& error() const& {
         if (*this) {
             detail::raise_no_error();
         }
-        return *std::get_if<1>(&state_);
+        return error_;
     }
 
     [[nodiscard]] umem::error error() && { return error(); }
 
 private:
-    void require_value() const {
-        if (!*this) [[unlikely]] {
-            detail::raise(error());
-        }
-    }
-
-    std::variant<T, umem::error> state_;
+    umem::error error_;
 };
 
-/// Success or an error.
-template <>
-class [[nodiscard]] result<void> {
+/// A value or an error, which fail in the same way when the other is asked for.
+template <class T>
+class [[nodiscard]] result {
 public:
-    // User-provided, so that `return {}` does not zero the room for the error.
-    result() noexcept : error_(std::nullopt) {}
-    result(umem::error failure) : error_(std::move(failure)) {}
+    result(T value) : value_(std::move(value)) {}
+    result(const umem::error& failure) : outcome_(failure) {}
 
-    explicit operator bool() const noexcept { return !error_.has_value(); }
+    explicit operator bool() const noexcept { return static_cast<bool>(outcome_); }
 
-    void value() const {
-        if (error_) [[unlikely]] {
-            detail::raise(*error_);
-        }
+    T& value() & {
+        outcome_.value();
+        return *value_;
     }
 
-    [[nodiscard]] const umem::error& error() const& {
-        if (!error_) {
-            detail::raise_no_error();
-        }
-        return *error_;
+    const T& value() const& { // NOLINT(modernize-use-nodiscard): also called just to check
+        outcome_.value();
+        return *value_;
     }
 
+    /// By value, so that a range-for over `call().value()` does not dangle.
+    T value() && { return std::move(value()); }
+
+    [[nodiscard]] const umem::error& error() const& { return outcome_.error(); }
     [[nodiscard]] umem::error error() && { return error(); }
 
 private:
-    std::optional<umem::error> error_;
+    result<void> outcome_;
+    std::optional<T> value_;
 };
 
 } // namespace umem

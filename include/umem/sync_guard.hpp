@@ -67,9 +67,15 @@ private:
         if (finished || owner == nullptr) [[likely]] {
             return;
         }
-        static_cast<void>(guarded.finish());
+        error failure = finished.error().from("~sync_guard");
+        // The second try may be the one that collects a failure kept from earlier.
+        if (const result<void> again = guarded.finish();
+            !again && again.error().message() != finished.error().message()) {
+            failure = {failure.code(), failure.message() + "; also " + again.error().message(),
+                       failure.driver_code()};
+        }
         const std::lock_guard lock(owner->mutex);
-        keeper->unreported.note(finished.error().from("~sync_guard"));
+        keeper->unreported.note(failure);
     }
 
     std::vector<queue<Backend>> queues_;

@@ -5,7 +5,7 @@
 namespace umem {
 
 namespace detail {
-class pool;
+class block_pool;
 } // namespace detail
 
 /// What work does with memory. A raw block changes hands in the same way under each.
@@ -25,11 +25,11 @@ public:
     [[nodiscard]] access mode() const noexcept { return mode_; }
     [[nodiscard]] bool names_heap() const noexcept { return whole_heap_; }
     [[nodiscard]] const void* pointer() const noexcept { return pointer_; }
-    [[nodiscard]] detail::pool* heap() const noexcept { return heap_; }
+    [[nodiscard]] detail::block_pool* heap() const noexcept { return heap_; }
 
 private:
     const void* pointer_ = nullptr;
-    detail::pool* heap_ = nullptr;
+    detail::block_pool* heap_ = nullptr;
     access mode_;
     bool whole_heap_ = false;
 };

@@ -6,9 +6,9 @@
 #include <charconv>
 #include <concepts>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 /// Returns the error of a failed result from the enclosing function.
 #define UMEM_TRY(...)                                                                              \
@@ -61,25 +61,23 @@ template <class... Parts>
 /// A failure that had no caller to go to, kept for the next one. The first is kept.
 class kept_failure {
 public:
-    [[nodiscard]] bool empty() const { return !kept_; }
+    [[nodiscard]] bool empty() const { return static_cast<bool>(kept_); }
 
     void note(const result<void>& outcome) {
-        if (!outcome && !kept_) [[unlikely]] {
-            kept_ = outcome.error();
+        if (!outcome && empty()) [[unlikely]] {
+            kept_ = outcome;
         }
     }
 
     result<void> take() {
-        if (!kept_) [[likely]] {
+        if (empty()) [[likely]] {
             return {};
         }
-        error failure = *kept_;
-        kept_.reset();
-        return failure;
+        return std::exchange(kept_, {});
     }
 
 private:
-    std::optional<error> kept_;
+    result<void> kept_;
 };
 
 [[gnu::cold]] inline error moved_from() {

@@ -16,7 +16,7 @@ struct owns_memory {
     static std::atomic<std::size_t>& count(counted& object) { return object.references; }
 
     template <class T>
-    static void drop(T* object) noexcept {
+    [[gnu::noinline]] static void drop(T* object) noexcept {
         if (object->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
             delete object;
         }
@@ -44,7 +44,7 @@ public:
         return *this;
     }
 
-    ~ref() {
+    [[gnu::always_inline]] ~ref() {
         if (object_ != nullptr) {
             Ownership::drop(object_);
         }

@@ -55,12 +55,10 @@ result<void> map_new_block(device_state<B>& device, device_lock& lock, heap_stat
 
 /// The slow path: `placed` has no address, or is not mapped yet.
 template <backend B>
-[[gnu::noinline]] result<void*> complete_allocation(device_state<B>& device, heap_state<B>& heap,
-                                                    unsigned slot, std::size_t bytes,
-                                                    std::size_t alignment, placement placed) {
+result<void*> complete_allocation(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
+                                  std::size_t bytes, std::size_t alignment, placement placed) {
     const request wanted(bytes, alignment);
-    device_lock lock(device.mutex);
-    UMEM_TRY(device.calls.require_open());
+    const unsigned slot = device.slabs.slots.mine();
     room_search<B> search(device, lock, heap, slot, wanted);
     if (placed.address == nullptr) {
         if (least_slab_size(wanted) > heap.max_slab) {
@@ -84,27 +82,31 @@ template <backend B>
     return placed.address;
 }
 
+/// What is left of an allocation that `try_allocate` did not complete.
 template <backend B>
-[[gnu::cold, gnu::noinline]] result<void> require_may_allocate(device_state<B>& device) {
-    const std::lock_guard lock(device.mutex);
-    return device.require_outside_callable("allocate memory that changes hands");
-}
-
-template <backend B>
-[[gnu::always_inline]] inline result<void*> allocate(device_state<B>& device, heap_state<B>& heap,
-                                                     std::size_t bytes, std::size_t alignment) {
-    if (!is_ordinary(device, heap, bytes, alignment)) [[unlikely]] {
+result<void*> finish_allocation(device_state<B>& device, heap_state<B>& heap, std::size_t bytes,
+                                std::size_t alignment, placement placed) {
+    if (placed.address == nullptr && !is_ordinary(device, heap, bytes, alignment)) {
         return answer_unusual(device, heap, bytes, alignment);
     }
+    device_lock lock(device.mutex);
+    UMEM_TRY(device.calls.require_open());
+    if (heap.changes_hands) {
+        UMEM_TRY(device.require_outside_callable("allocate memory that changes hands"));
+    }
+    return complete_allocation(device, lock, heap, bytes, alignment, placed);
+}
+
+/// The fast path, which leaves every error and driver call to `finish_allocation`.
+template <backend B>
+[[gnu::always_inline]] inline placement try_allocate(device_state<B>& device, heap_state<B>& heap,
+                                                     std::size_t bytes, std::size_t alignment) {
     const unsigned slot = device.slabs.slots.mine();
-    if (device.callers.may_include(slot) && heap.changes_hands) [[unlikely]] {
-        UMEM_TRY(require_may_allocate(device));
+    if (!is_ordinary(device, heap, bytes, alignment) ||
+        (device.callers.may_include(slot) && heap.changes_hands)) [[unlikely]] {
+        return {};
     }
-    const placement placed = heap.allocate(slot, request(bytes, alignment));
-    if (placed.address != nullptr && placed.unmapped_in == nullptr) [[likely]] {
-        return placed.address;
-    }
-    return complete_allocation(device, heap, slot, bytes, alignment, placed);
+    return heap.allocate(slot, request(bytes, alignment));
 }
 
 /// Like `allocate`, but device-only memory may still be in use by earlier work on `queue`.
@@ -124,7 +126,9 @@ result<void*> allocate_on(device_state<B>& device, heap_state<B>& heap, queue_st
             }
         }
     }
-    return allocate(device, heap, bytes, alignment);
+    const placement placed = try_allocate(device, heap, bytes, alignment);
+    return placed.is_ready() ? result<void*>(placed.address)
+                             : finish_allocation(device, heap, bytes, alignment, placed);
 }
 
 /// Says why the pool refused a free.
@@ -135,7 +139,7 @@ template <backend B>
         return {};
     }
     UMEM_TRY(device.calls.require_open());
-    const pool* owner = device.slabs.slab_at(pointer).layout.owner;
+    const block_pool* owner = device.slabs.slab_at(pointer).layout.owner;
     if (owner != &heap) {
         return fail(errc::unknown_pointer, pointer,
                     owner != nullptr ? " belongs to another heap" : " is not in this heap");
@@ -152,13 +156,9 @@ template <backend B>
 
 /// Takes no lock that a driver call is made under, and makes no driver call.
 template <backend B>
-[[gnu::always_inline]] inline result<void> deallocate(device_state<B>& device, heap_state<B>& heap,
-                                                      void* pointer, queue_state<B>* on = nullptr) {
-    if (device.calls.is_open() && heap.deallocate(device.slabs.slots.mine(), pointer, on))
-        [[likely]] {
-        return {};
-    }
-    return explain_refused_free(device, heap, pointer);
+[[gnu::always_inline]] inline bool try_deallocate(device_state<B>& device, heap_state<B>& heap,
+                                                  void* pointer, queue_state<B>* on = nullptr) {
+    return device.calls.is_open() && heap.deallocate(device.slabs.slots.mine(), pointer, on);
 }
 
 } // namespace umem::detail

@@ -26,6 +26,7 @@ public:
         unsigned lost_races = 0;
         tick awaited = device_->clock;
         bool last_chance = false;
+        backoff pace;
         while (wanted_.padded_size() <= heap_->options.max_bytes) {
             result<placement> placed = without_waiting();
             if (found(placed)) {
@@ -41,7 +42,7 @@ public:
                 awaited = device_->clock;
             }
             UMEM_TRY(poll_idle(*device_));
-            device_->pause(*lock_);
+            device_->pause(*lock_, pace);
             last_chance = has_ended_until(awaited);
         }
         return out_of_memory(*device_, *heap_, asked, refusal_ ? &*refusal_ : nullptr);
@@ -88,7 +89,7 @@ private:
                 (!held.taken || heap_->has_ended(heap_->stamp_of(*held.record))) &&
                 has_room(held)) {
                 UMEM_TRY(give_back_now(*device_, *lock_, *heap_, {held.record}));
-                return heap_->allocate_anywhere(wanted_, effort::thorough);
+                return heap_->allocate_anywhere(slot_, wanted_, effort::thorough);
             }
         }
         return placement{};
@@ -104,6 +105,15 @@ private:
         return found(placed) ? placed : revive(heap_->revival_cursor += looks, looks);
     }
 
+    placement borrow() {
+        const placement placed = heap_->allocate_anywhere(slot_, wanted_, effort::thorough);
+        if (placed.address != nullptr) {
+            return placed;
+        }
+        heap_->flush_caches();
+        return heap_->allocate_anywhere(slot_, wanted_, effort::thorough);
+    }
+
     result<placement> grow() {
         heap_state<B>& heap = *heap_;
         const std::size_t least = least_slab_size(wanted_);
@@ -113,26 +123,26 @@ private:
             budget(heap, std::max(now.peak_bytes, now.live_bytes + wanted_.size));
         const bool over_budget = now.reserved_bytes - now.pending_bytes + preferred > allowed;
         if (over_budget || least > room_under_limit(heap)) {
-            heap.flush_caches();
-            const placement placed = heap.allocate_anywhere(wanted_, effort::thorough);
-            if (placed.address != nullptr) {
+            if (const placement placed = borrow(); placed.address != nullptr) {
                 return placed;
             }
         }
+        const std::size_t size = std::max(over_budget && wanted_.is_large() ? least : preferred,
+                                          shared_slab_size(heap, wanted_, allowed));
         if (least > room_under_limit(heap) && now.live_bytes + least <= heap.options.max_bytes) {
             UMEM_TRY(free_spares(*device_, *lock_, heap, least - room_under_limit(heap)));
         }
         if (least > room_under_limit(heap)) {
             return placement{};
         }
-        const result<slab*> made = new_slab_or_less(*device_, *lock_, heap, wanted_,
-                                                    fit_to_limit(heap, wanted_, preferred));
+        const result<slab*> made =
+            new_slab_or_less(*device_, *lock_, heap, wanted_, fit_to_limit(heap, wanted_, size));
         if (!made && made.error().code() == errc::driver_failure) {
             refusal_ = made.error();
             return placement{};
         }
         UMEM_TRY(made);
-        if (over_budget) {
+        if (heap.counters.reserved_bytes - now.pending_bytes > allowed) {
             enlist(device_->untidy_heaps, heap, heap.listed_untidy);
         }
         grew_ = true;
@@ -143,7 +153,7 @@ private:
     result<placement> scrape() {
         heap_->flush_caches();
         for (request padded = wanted_;; padded = {padded.size * 2, wanted_.alignment}) {
-            const placement placed = heap_->allocate_anywhere(padded, effort::desperate);
+            const placement placed = heap_->allocate_anywhere(slot_, padded, effort::desperate);
             if (placed.address != nullptr) {
                 return placed;
             }
@@ -156,8 +166,7 @@ private:
     [[nodiscard]] bool has_ended_until(tick until) const {
         return std::all_of(device_->heaps.begin(), device_->heaps.end(), [&](const auto& heap) {
             const bool matters = refusal_ || heap.get() == heap_;
-            return !matters ||
-                   (heap->has_ended({until, {until, UINT64_MAX}}) && heap->lanes.empty());
+            return !matters || heap->is_quiet_until(until);
         });
     }
 

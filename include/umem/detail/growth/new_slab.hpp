@@ -51,12 +51,11 @@ result<slab*> new_slab(device_state<B>& device, device_lock& lock, heap_state<B>
     }
     ++heap.counters.slabs;
     heap.grown_since_take += bytes;
-    // Naming a block moves its neighbours too, so a slab that changes hands is split less.
-    const slab_format how =
-        wanted.is_large()
-            ? large_format(bytes, heap.changes_hands ? 8 : 64, block_table::max_cell_log2)
-            : heap.inspect(device.slabs.slots.mine(),
-                           [&](const arena& space) { return space.small_format(bytes, wanted); });
+    const slab_format how = wanted.is_large()
+                                ? large_format(bytes, block_table::max_cell_log2)
+                                : heap.inspect(device.slabs.slots.mine(), [&](const arena& space) {
+                                      return space.small_format(bytes, wanted);
+                                  });
     return &device.slabs.add(
         {.base = static_cast<std::byte*>(base), .size = bytes, .owner = &heap, .kind = heap.kind},
         how);

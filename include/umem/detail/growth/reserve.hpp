@@ -7,18 +7,55 @@
 
 namespace umem::detail {
 
+/// At least this many blocks fit between live ones.
+template <backend B>
+std::size_t room_beside_blocks(heap_state<B>& heap, const request& wanted) {
+    std::size_t blocks = 0;
+    for (slab* open : heap.slabs_in_use()) {
+        blocks += heap.inspect(*open, [&](free_space& space) {
+            space.measure();
+            const bool suits = open->smallest_block <= wanted.size &&
+                               (open->tier == tier::large) == wanted.is_large();
+            return suits ? space.longest() / wanted.size : 0;
+        });
+    }
+    return blocks;
+}
+
+/// Waits until what has been freed so far is back in the pool.
+template <backend B>
+result<void> await_pending_frees(device_state<B>& device, device_lock& lock, heap_state<B>& heap) {
+    const tick until = device.clock;
+    UMEM_TRY(reclaim(device, heap));
+    for (backoff pace; !heap.retired.empty() && !heap.is_quiet_until(until);) {
+        device.pause(lock, pace);
+        UMEM_TRY(device.calls.require_open());
+        UMEM_TRY(reclaim(device, heap));
+    }
+    heap.flush_caches();
+    return {};
+}
+
 /// Collects empty slabs, old ones first, until they hold `blocks` blocks.
 template <backend B>
 result<void> gather_spares(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
                            const request& wanted, std::size_t blocks, std::vector<slab*>& spares) {
     const std::size_t bytes = blocks * wanted.size;
+    bool waited = false;
     while (blocks > 0) {
         slab* spare = heap.take_spare_for(wanted);
         if (spare == nullptr) {
             const std::size_t least = least_slab_size(wanted);
             UMEM_TRY(free_spares(device, lock, heap, excess(least, room_under_limit(heap))));
             if (least > room_under_limit(heap)) {
-                return out_of_memory(device, heap, bytes, nullptr);
+                if (room_beside_blocks(heap, wanted) >= blocks) {
+                    return {};
+                }
+                if (std::exchange(waited, true)) {
+                    return out_of_memory(device, heap, bytes, nullptr);
+                }
+                UMEM_TRY(await_pending_frees(device, lock, heap));
+                continue;
             }
             const std::size_t size = std::min(slab_size(heap, wanted, unlimited),
                                               round_up(blocks * wanted.size, slab_alignment));

@@ -1,7 +1,7 @@
 // Chooses the size of a new slab.
 #pragma once
 
-#include <umem/detail/state/heap_state.hpp>
+#include <umem/detail/release/budget.hpp>
 
 #include <algorithm>
 
@@ -44,6 +44,23 @@ std::size_t next_slab_size(heap_state<B>& heap, unsigned slot, const request& wa
     const std::size_t grown =
         heap.inspect(slot, [](const arena& space) { return space.reserved_bytes(); });
     return slab_size(heap, wanted, std::max(grown, (first_slab + 2) / 3));
+}
+
+/// Large blocks of ever new sizes fit each other's slabs badly, and each misfit costs milliseconds
+/// in the driver. So a heap that has freed many, and whose launches would gain nothing from
+/// keeping them apart, trades its empty slabs for one in which they coalesce. 0 for other heaps.
+template <backend B>
+std::size_t shared_slab_size(heap_state<B>& heap, const request& wanted, std::size_t budget_bytes) {
+    constexpr std::uint64_t many_frees = 128;
+    constexpr std::size_t most_blocks = 16;
+    if (!wanted.is_large() || heap.moves_by_name.load(std::memory_order_relaxed)) {
+        return 0;
+    }
+    const pool::usage now = heap.measure();
+    const std::size_t affordable =
+        excess(budget_bytes + now.spare_bytes, heap.counters.reserved_bytes);
+    const std::size_t bytes = std::min({affordable, wanted.size * most_blocks, heap.max_slab});
+    return now.large_frees >= many_frees ? bytes / slab_alignment * slab_alignment : 0;
 }
 
 } // namespace umem::detail

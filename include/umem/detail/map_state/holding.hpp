@@ -12,14 +12,12 @@ void mark_active(device_state<B>& device, heap_state<B>& heap) {
     enlist(device.active_heaps, heap, heap.listed_active);
 }
 
-/// Starts tracking slabs that were just withdrawn from the pool.
+/// Starts tracking a slab that is withdrawn from the pool.
 template <backend B>
-void hold(device_state<B>& device, heap_state<B>& heap, const std::vector<slab*>& withdrawn) {
-    for (slab* record : withdrawn) {
-        record->held_index = static_cast<std::uint32_t>(heap.held.size());
-        heap.held.push_back({.record = record});
-        heap.holds_mapped = true;
-    }
+void hold(device_state<B>& device, heap_state<B>& heap, slab& withdrawn) {
+    heap.held.push_back({.record = &withdrawn});
+    withdrawn.held_index = static_cast<std::uint32_t>(heap.held.size() - 1);
+    heap.holds_mapped = true;
     mark_active(device, heap);
 }
 
@@ -29,7 +27,9 @@ void ensure_held(device_state<B>& device, heap_state<B>& heap, std::vector<slab*
     std::erase_if(slabs, [&](slab* record) { return heap.held_as(*record) != nullptr; });
     if (!slabs.empty()) {
         heap.withdraw(slabs);
-        hold(device, heap, slabs);
+        for (slab* record : slabs) {
+            hold(device, heap, *record);
+        }
     }
 }
 

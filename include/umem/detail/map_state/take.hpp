@@ -31,10 +31,11 @@ template <backend B>
 std::vector<slab*> hold_wanted(device_state<B>& device, heap_state<B>& heap) {
     if (heap.wanted_whole) {
         if (heap.may_have_open_blocks()) {
-            hold(device, heap, heap.withdraw_all_in_use());
+            heap.withdraw_all_in_use([&](slab& record) { hold(device, heap, record); });
         }
         return held_in_use(heap);
     }
+    heap.moves_by_name.store(true, std::memory_order_relaxed);
     std::vector<slab*> slabs = heap.wanted_slabs;
     std::sort(slabs.begin(), slabs.end());
     slabs.erase(std::unique(slabs.begin(), slabs.end()), slabs.end());
@@ -42,14 +43,12 @@ std::vector<slab*> hold_wanted(device_state<B>& device, heap_state<B>& heap) {
     return slabs;
 }
 
-/// An unmap on the submitting queue saves a dependency between queues, 3 µs on an H200. It must
-/// not be parked there if another queue may need it, so the queue has to be idle, and the heap
-/// one that has made a round trip and has only ever been used by this queue.
+/// An unmap on the submitting queue saves a dependency between queues, 3 µs on an H200. But that
+/// queue may hold work that umem never saw, so only the device's one queue gets its own unmaps.
 template <backend B>
 queue_state<B>& unmap_lane(device_state<B>& device, const heap_use<B>& use) {
-    const heap_state<B>& heap = *use.heap;
-    const bool direct =
-        use.queue->is_idle() && heap.uses.size() == 1 && use.last != 0 && heap.lanes.empty();
+    const bool direct = device.attached.size() == 1 && use.queue->is_idle() && use.last != 0 &&
+                        use.heap->lanes.empty();
     return direct ? *use.queue : *device.own_queue;
 }
 
@@ -68,7 +67,8 @@ result<void> unmap_slabs(heap_state<B>& heap, queue_state<B>& lane,
 /// Enqueues the unmaps for the slabs that the submit wants. Adds those that the host must get back
 /// if the submit then fails to `undo`.
 template <backend B>
-result<void> take(device_state<B>& device, heap_use<B>& use, std::vector<taken_slabs<B>>& undo) {
+[[gnu::noinline]] result<void> take(device_state<B>& device, heap_use<B>& use,
+                                    std::vector<taken_slabs<B>>& undo) {
     heap_state<B>& heap = *use.heap;
     UMEM_TRY(settle(heap));
     const std::vector<slab*> wanted = hold_wanted(device, heap);

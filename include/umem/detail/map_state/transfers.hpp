@@ -105,10 +105,15 @@ result<void> order_after_transfers(heap_state<B>& heap, queue_state<B>& queue,
     return events.empty() ? result<void>{} : queue.barrier(events);
 }
 
-/// The same, skipping what this queue is already behind.
+template <backend B>
+bool is_after_transfers(const heap_use<B>& use) {
+    return use.ordered_after == use.heap->transfers_started;
+}
+
+/// Holds the queue behind the heap's transfers, skipping what it is behind already.
 template <backend B>
 result<void> order_after_transfers(heap_use<B>& use) {
-    if (use.ordered_after != use.heap->transfers_started) [[unlikely]] {
+    if (!is_after_transfers(use)) {
         UMEM_TRY(order_after_transfers(*use.heap, *use.queue, use.ordered_after));
         use.ordered_after = use.heap->transfers_started;
     }

@@ -35,6 +35,18 @@ result<ref<event_state<B>>> record(device_state<B>& device, queue_state<B>& queu
     return event;
 }
 
+/// A wait on `queue` now also tells that the event's work has ended, so it owes the same heaps.
+template <backend B>
+void inherit_heaps(queue_state<B>& queue, const event_state<B>& event) {
+    for (const ref<heap_state<B>>& heap : event.heaps) {
+        if (can_be_owed(*heap)) {
+            heap_use<B>& use = use_of(*heap, queue);
+            use.last_followed = queue.submitted();
+            enlist(queue.unwaited, use, use.unwaited);
+        }
+    }
+}
+
 template <backend B>
 result<void> report_end(device_state<B>& device, queue_state<B>& queue,
                         const event_state<B>& event) {

@@ -110,9 +110,7 @@ result<void> enqueue_task(device_state<B>& device, device_lock& lock, queue_stat
             hold_for_task(device, *heap, queue, done.value());
         }
     }
-    const tick at = begin_submit(device, queue);
-    note_wanted(device, queue, at);
-    queue.end_submit(at);
+    note_wanted(device, queue, count_submit(device, queue));
     queue.use_as_marker(done.value());
     queue.tasks.push_back({ready.value(), hold.value(), std::move(body)});
     return {};

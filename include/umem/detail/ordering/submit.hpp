@@ -41,13 +41,26 @@ template <backend B>
     return heap.unwatched_bytes >= worth ? reclaim(device, heap) : result<void>{};
 }
 
+/// True if `prepare` would find nothing to do.
+template <backend B>
+bool is_prepared(device_state<B>& device, queue_state<B>& queue) {
+    for (heap_state<B>* heap : device.wanted_heaps) {
+        if (heap->has_mail() || heap->starting_tasks != 0 ||
+            (heap->changes_hands &&
+             (must_take(*heap) || !is_after_transfers(use_of(*heap, queue))))) [[unlikely]] {
+            return false;
+        }
+    }
+    return queue.in_order();
+}
+
 /// Everything that must be on the queue, or ordered before it, when the callable runs.
 template <backend B>
-result<void> prepare(device_state<B>& device, queue_state<B>& queue,
-                     std::vector<taken_slabs<B>>& undo) {
+result<void> enqueue_preparations(device_state<B>& device, queue_state<B>& queue,
+                                  std::vector<taken_slabs<B>>& undo) {
     UMEM_TRY(queue.keep_order());
     for (heap_state<B>* heap : device.wanted_heaps) {
-        if (heap->has_mail()) [[unlikely]] {
+        if (heap->has_mail()) {
             UMEM_TRY(reclaim_before_submit(device, *heap));
         }
         if (heap->changes_hands) {
@@ -58,7 +71,7 @@ result<void> prepare(device_state<B>& device, queue_state<B>& queue,
             UMEM_TRY(order_after_transfers(use));
         }
     }
-    return queue.keep_order();
+    return {};
 }
 
 /// Gives the host back what a submit took before it failed. If that fails too, the next wait does.
@@ -81,6 +94,24 @@ bool wants_heap_of_starting_task(const device_state<B>& device) {
                        [](const heap_state<B>* heap) { return heap->starting_tasks != 0; });
 }
 
+/// If this fails, nothing has changed.
+template <backend B>
+[[gnu::noinline]] result<void> prepare(device_state<B>& device, device_lock& lock,
+                                       queue_state<B>& queue, const use_list& uses) {
+    // Overlapping callables could otherwise keep a host task from ever starting.
+    for (backoff pace;
+         wants_heap_of_starting_task(device) && !device.callers.includes_this_thread();) {
+        device.pause(lock, pace);
+        UMEM_TRY(admit(device, queue, uses));
+    }
+    std::vector<taken_slabs<B>> undo;
+    result<void> prepared = enqueue_preparations(device, queue, undo);
+    if (!prepared) [[unlikely]] {
+        roll_back(device, lock, undo);
+    }
+    return prepared;
+}
+
 /// A submit from its start until its callable has returned or thrown. While one is open, no marker
 /// counts as being behind it, so nothing can remap between its unmap and its command.
 template <backend B>
@@ -99,49 +130,69 @@ public:
     }
 
     /// If this fails, nothing has changed. It fills `declared` if that is set.
-    result<void> open(const use_list& uses, std::vector<void*>* declared) {
+    [[gnu::noinline, gnu::flatten]] result<void> open(const use_list& uses,
+                                                      std::vector<void*>* declared) {
         device_state<B>& device = *device_;
+        queue_state<B>& queue = *queue_;
         device_lock lock(device.mutex);
-        UMEM_TRY(admit(device, *queue_, uses));
-        // Overlapping callables could otherwise keep a host task from ever starting.
-        while (wants_heap_of_starting_task(device) && !device.callers.includes_this_thread())
-            [[unlikely]] {
-            device.pause(lock);
-            UMEM_TRY(admit(device, *queue_, uses));
+        UMEM_TRY(admit(device, queue, uses));
+        if (!is_prepared(device, queue)) [[unlikely]] {
+            UMEM_TRY(prepare(device, lock, queue, uses));
         }
-        std::vector<taken_slabs<B>> undo;
-        if (result<void> prepared = prepare(device, *queue_, undo); !prepared) [[unlikely]] {
-            roll_back(device, lock, undo);
-            return prepared;
+        const tick at = count_submit(device, queue);
+        note_wanted(device, queue, at);
+        if (declared != nullptr) {
+            *declared = pointers_to_declare(device, queue, at);
+        }
+        has_receipt_ =
+            queue.in_order() && thread_slots::is_exclusive(slot_) && !device.mutex.receipt_is_out();
+        if (has_receipt_) [[likely]] {
+            queue.open(device.mutex);
+        } else {
+            queue.open();
+            ++device.threads_away;
         }
         device.callers.enter(slot_);
-        at_ = begin_submit(device, *queue_);
-        ++device.threads_away;
-        note_wanted(device, *queue_, at_);
-        if (declared != nullptr) {
-            *declared = pointers_to_declare(device, *queue_, at_);
-        }
+        at_ = at;
         return {};
     }
 
     /// `outcome` is what the callable's driver calls returned.
     result<void> close(driver_status outcome = {}) {
+        if (!has_receipt_ || outcome.code != 0) [[unlikely]] {
+            return close_locked(outcome);
+        }
+        leave_with_receipt();
+        return {};
+    }
+
+private:
+    void leave_with_receipt() {
+        at_ = 0;
+        device_->callers.leave(slot_);
+        device_->mutex.return_receipt();
+    }
+
+    [[gnu::noinline]] result<void> close_locked(driver_status outcome) {
         device_state<B>& device = *device_;
         const std::lock_guard lock(device.mutex);
-        queue_->end_submit(std::exchange(at_, 0));
-        device.callers.leave(slot_);
-        --device.threads_away;
-        device.wake_sleepers();
-        if (outcome.code != 0) [[unlikely]] {
+        if (has_receipt_) {
+            leave_with_receipt();
+        } else {
+            queue_->close(std::exchange(at_, 0));
+            device.callers.leave(slot_);
+            --device.threads_away;
+        }
+        if (outcome.code != 0) {
             return device.calls.failure(errc::driver_failure, outcome);
         }
         return queue_->keep_order();
     }
 
-private:
     device_state<B>* device_;
     queue_state<B>* queue_;
     unsigned slot_;
+    bool has_receipt_ = false;
     tick at_ = 0;
 };
 

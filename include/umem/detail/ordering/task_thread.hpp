@@ -69,7 +69,6 @@ void run_tasks(device_state<B>& device, queue_state<B>& queue) {
     }
     device.callers.leave(slot);
     queue.runs_tasks = false;
-    device.wake_sleepers();
     if (!runs_tasks(device) && std::exchange(device.teardown_owed, false)) {
         shut_down_unattended(device, lock);
     }

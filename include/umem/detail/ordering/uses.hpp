@@ -20,9 +20,9 @@ heap_use<B>& use_of(heap_state<B>& heap, queue_state<B>& queue) {
 }
 
 template <backend B>
-tick begin_submit(device_state<B>& device, queue_state<B>& queue) {
+tick count_submit(device_state<B>& device, queue_state<B>& queue) {
     enlist(device.busy_queues, queue, queue.listed_busy);
-    queue.begin_submit(++device.clock);
+    queue.count_submit(++device.clock);
     return device.clock;
 }
 

@@ -74,9 +74,19 @@ result<void> step_back(device_state<B>& device, const std::vector<owed_heap<B>>&
 template <backend B>
 void clear_unwaited(queue_state<B>& queue, tick until) {
     std::erase_if(queue.unwaited, [until](heap_use<B>* use) {
-        use->unwaited = use->last > until;
+        use->unwaited = std::max(use->last, use->last_followed) > until;
         return !use->unwaited;
     });
+}
+
+/// A task's thread runs on for a moment after its task has ended. The caller of a wait may unload
+/// the library that started it, so the wait joins it.
+template <backend B>
+void join_idle_task_thread(device_state<B>& device, device_lock& lock, queue_state<B>& queue) {
+    device.await(lock, [&] { return !queue.runs_tasks || !queue.is_idle(); });
+    if (!queue.runs_tasks && queue.task_thread.joinable()) [[unlikely]] {
+        queue.task_thread.join();
+    }
 }
 
 /// One blocking wait. Say what to wait for, then `run` it, all under the device's lock.
@@ -122,6 +132,10 @@ public:
             });
         });
         UMEM_TRY(wait_for_goals(lock));
+        for (const goal& reached : goals_) {
+            join_idle_task_thread(device, lock, *reached.queue);
+        }
+        UMEM_TRY(device.calls.require_usable());
         if (!remaps_) {
             return {};
         }
@@ -239,7 +253,8 @@ result<void> finish_device(device_state<B>& device, device_lock& lock) {
         collect_frees(device, *heap);
     }
     for (const ref<queue_state<B>>& queue : device.queues) {
-        if (!queue->is_idle() || !queue->unwaited.empty() || !queue->unreported.empty()) {
+        if (!queue->is_idle() || !queue->unwaited.empty() || !queue->unreported.empty() ||
+            queue->task_thread.joinable()) {
             queues.push_back(queue.get());
         }
     }

@@ -14,7 +14,7 @@ namespace umem::detail {
 using use_list = std::optional<std::span<const use>>;
 
 template <backend B>
-heap_state<B>& want(device_state<B>& device, pool& named) {
+heap_state<B>& want(device_state<B>& device, block_pool& named) {
     auto& heap = static_cast<heap_state<B>&>(named);
     enlist(device.wanted_heaps, heap, heap.wanted);
     return heap;
@@ -75,8 +75,8 @@ void note_wanted(device_state<B>& device, queue_state<B>& queue, tick at) {
 
 /// One pointer for each driver allocation that the submit at `at` may use.
 template <backend B>
-std::vector<void*> pointers_to_declare(device_state<B>& device, const queue_state<B>& queue,
-                                       tick at) {
+[[gnu::noinline]] std::vector<void*> pointers_to_declare(device_state<B>& device,
+                                                         const queue_state<B>& queue, tick at) {
     std::vector<void*> pointers;
     for (heap_state<B>* heap : device.wanted_heaps) {
         if (!heap->wanted_whole) {

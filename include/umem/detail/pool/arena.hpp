@@ -3,7 +3,10 @@
 #include <umem/detail/pool/directory.hpp>
 #include <umem/detail/pool/slab_bins.hpp>
 
+#include <algorithm>
 #include <array>
+#include <numeric>
+#include <utility>
 #include <vector>
 
 namespace umem::detail {
@@ -13,6 +16,12 @@ enum class effort : std::uint8_t {
     quick,     ///< The block's own tier, and only where little is wasted.
     thorough,  ///< Any tier that can hold it.
     desperate, ///< Whatever the waste, since the heap cannot grow.
+};
+
+/// What decides whether a large block may go into a larger slab.
+struct tolerance {
+    std::size_t peak_bytes;
+    bool moves_by_name;
 };
 
 /// Carves blocks out of one shard's slabs. Each slab is in use, spare (empty) or withdrawn.
@@ -25,34 +34,54 @@ public:
     [[nodiscard]] std::size_t pending_bytes() const { return pending_bytes_; }
     [[nodiscard]] slab* first_in_use() const { return in_use_.front(); }
 
-    void add(slab& spare) {
-        reserved_bytes_ += spare.size();
-        file(spare);
+    [[nodiscard]] std::uint64_t large_frees() const { return large_frees_; }
+
+    [[nodiscard]] std::size_t spare_bytes() const {
+        return reserved_bytes_ -
+               std::accumulate(tier_bytes_.begin(), tier_bytes_.end(), std::size_t{0});
     }
 
-    void remove(slab& spare) {
-        unfile(spare);
-        reserved_bytes_ -= spare.size();
+    /// `open` is not withdrawn.
+    void add(slab& open) {
+        reserved_bytes_ += open.size();
+        large_block_bytes_ += open.tier == tier::large ? open.space.used() : 0;
+        file(open);
     }
 
-    /// A new live block, or one with no `home`. `peak_bytes` sets how much waste is tolerated.
-    block carve(const request& wanted, effort how, std::size_t peak_bytes) {
+    void remove(slab& open) {
+        unfile(open);
+        large_block_bytes_ -= open.tier == tier::large ? open.space.used() : 0;
+        reserved_bytes_ -= open.size();
+    }
+
+    /// A new live block, or one with no `home`.
+    block carve(const request& wanted, effort how, tolerance waste) {
         const std::uint8_t own = tier::of(wanted);
-        block carved = carve_in(own, wanted, how, peak_bytes);
+        block carved = carve_in(own, wanted, how, waste);
         if (carved.home != nullptr || wanted.is_large()) {
             return carved;
         }
         if (wanted.size <= max_mixed_block || how != effort::quick) {
-            carved = carve_in(tier::mixed, wanted, how, peak_bytes);
+            carved = carve_in(tier::mixed, wanted, how, waste);
         }
         if (carved.home == nullptr) {
-            carved = carve_in(tier::unformatted, wanted, how, peak_bytes);
+            carved = carve_in(tier::unformatted, wanted, how, waste);
         }
         for (std::uint8_t finer = own;
              how != effort::quick && carved.home == nullptr && finer > 0;) {
-            carved = carve_in(--finer, wanted, how, peak_bytes);
+            carved = carve_in(--finer, wanted, how, waste);
         }
         return carved;
+    }
+
+    /// `carve`, but from the slab with the longest hole if that will do.
+    block carve_roomiest(const request& wanted, effort how, tolerance waste) {
+        slab* roomiest = wanted.is_large() ? nullptr : bins_[tier::of(wanted)].roomiest();
+        block carved;
+        if (roomiest != nullptr && suits(*roomiest, wanted, how, waste)) {
+            carved = carve_from(*roomiest, wanted);
+        }
+        return carved.home != nullptr ? carved : carve(wanted, how, waste);
     }
 
     /// A new live block in `from`, which is not withdrawn, or one with no `home`.
@@ -83,7 +112,10 @@ public:
     void release(const block& freed) {
         slab& home = *freed.home;
         freed.start().store(0, std::memory_order_release);
-        large_block_bytes_ -= home.tier == tier::large ? freed.bytes.size() : 0;
+        if (home.tier == tier::large) {
+            large_block_bytes_ -= freed.bytes.size();
+            ++large_frees_;
+        }
         home.space.give(freed.bytes);
         if (home.withdrawn.load(std::memory_order_relaxed)) {
             home.pending_bytes += freed.bytes.size();
@@ -110,11 +142,11 @@ public:
     }
 
     /// A spare slab that `carve` would use for `wanted`.
-    slab* find_spare(const request& wanted, std::size_t peak_bytes) {
+    slab* find_spare(const request& wanted, tolerance waste) {
         return offer(wanted.is_large() ? tier::large : tier::unformatted, wanted, effort::thorough,
                      [&](slab& offered) {
                          return offered.space.all_free() &&
-                                suits(offered, wanted, effort::quick, peak_bytes);
+                                suits(offered, wanted, effort::quick, waste);
                      });
     }
 
@@ -161,10 +193,10 @@ private:
                                     how == effort::quick ? quick_patience : SIZE_MAX, accept);
     }
 
-    block carve_in(std::uint8_t in_tier, const request& wanted, effort how, std::size_t peak) {
+    block carve_in(std::uint8_t in_tier, const request& wanted, effort how, tolerance waste) {
         block carved;
         offer(in_tier, wanted, how, [&](slab& offered) {
-            if (suits(offered, wanted, how, peak)) {
+            if (suits(offered, wanted, how, waste)) {
                 carved = carve_from(offered, wanted);
             }
             return carved.home != nullptr;
@@ -173,7 +205,11 @@ private:
     }
 
     [[nodiscard]] bool suits(const slab& offered, const request& wanted, effort how,
-                             std::size_t peak_bytes) const {
+                             tolerance waste) const {
+        if (waste.moves_by_name && wanted.is_large() && how != effort::desperate &&
+            wanted.size < offered.size() / max_named_split) {
+            return false;
+        }
         if (!offered.space.all_free()) {
             return offered.smallest_block <= wanted.size && wanted.size <= offered.space.longest();
         }
@@ -186,7 +222,8 @@ private:
             return layout.size <= std::max(1 * mib, max_cells << sized_format(wanted).cell_log2);
         }
         return offered.smallest_block <= wanted.size &&
-               (how == effort::desperate || wastes_little(layout.size, wanted.size, peak_bytes));
+               (how == effort::desperate ||
+                wastes_little(layout.size, wanted.size, waste.peak_bytes));
     }
 
     /// A large slab cannot be released while it has a block, so a run of poor fits would hold
@@ -260,6 +297,7 @@ private:
     std::size_t reserved_bytes_ = 0;
     std::size_t pending_bytes_ = 0;
     std::size_t large_block_bytes_ = 0;
+    std::uint64_t large_frees_ = 0;
     std::array<std::size_t, tier::count> tier_bytes_{}; // Of slabs that are not spare.
     std::array<slab_bins, tier::count> bins_{};
 };

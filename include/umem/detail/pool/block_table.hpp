@@ -3,9 +3,9 @@
 #include <umem/detail/pool/range.hpp>
 #include <umem/detail/pool/size_class.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <optional>
 
 namespace umem::detail {
 
@@ -50,8 +50,7 @@ public:
     [[nodiscard]] cell& cell_at(std::size_t offset) const { return cells_[offset >> cell_log2_]; }
 
     [[nodiscard]] bool starts_live_block(std::uint32_t word, std::size_t offset) const {
-        return (word & ~(class_mask << max_cell_log2)) ==
-               with_state(offset_in_cell(offset), cell_state::live);
+        return without_class(word) == live_word + offset_in_cell(offset);
     }
 
     [[nodiscard]] std::size_t size_of(std::uint32_t word, std::size_t offset) const {
@@ -79,36 +78,41 @@ public:
                             std::memory_order_release);
     }
 
-    /// The live block that holds `offset`. It starts in that cell, or covers the end of the one
-    /// before.
-    [[nodiscard]] std::optional<range> find(std::size_t offset) const {
+    /// The live block that holds `offset`, or an empty range. It starts in that cell, or covers the
+    /// end of the one before.
+    [[nodiscard, gnu::always_inline]] range find(std::size_t offset) const {
+        // Masks instead of branches, which no predictor could learn for interior pointers.
+        const auto all_ones_if = [](bool condition) { return std::size_t{0} - condition; };
         const std::size_t index = offset >> cell_log2_;
-        std::uint32_t word = cells_[index].load(std::memory_order_acquire);
-        std::size_t start = index;
-        if (state_of(word) != cell_state::live || (word & low_mask) > offset_in_cell(offset)) {
-            if (index == 0) {
-                return std::nullopt;
-            }
-            word = cells_[--start].load(std::memory_order_acquire);
-            if (state_of(word) == cell_state::inside && (word & low_mask) <= start) {
-                start -= word & low_mask;
-                word = cells_[start].load(std::memory_order_acquire);
-            }
-            if (state_of(word) != cell_state::live) {
-                return std::nullopt;
-            }
-        }
+        const std::size_t before = index - (index != 0 ? 1 : 0);
+        const std::uint32_t here = cells_[index].load(std::memory_order_acquire);
+        const std::uint32_t earlier = cells_[before].load(std::memory_order_acquire);
+        const std::size_t back =
+            earlier & low_mask & all_ones_if(state_of(earlier) == cell_state::inside);
+        const bool starts_here = without_class(here) - live_word <= offset_in_cell(offset);
+        const std::size_t start = index - (std::min(index, back + 1) & all_ones_if(!starts_here));
+
+        const std::uint32_t word = cells_[start].load(std::memory_order_acquire);
         const std::size_t cell_begin = start << cell_log2_;
         const std::size_t begin = cell_begin + (word & low_mask);
+        if (state_of(word) != cell_state::live) [[unlikely]] {
+            return {};
+        }
         const std::size_t size = size_of(word, cell_begin);
-        return offset - begin < size ? std::optional(range{begin, begin + size}) : std::nullopt;
+        return offset - begin < size ? range{begin, begin + size} : range{};
     }
 
 private:
     static constexpr unsigned state_shift = 30;
     static constexpr std::uint32_t class_mask = 0x7F;
     static constexpr std::uint32_t low_mask = (1U << max_cell_log2) - 1;
+    static constexpr std::uint32_t live_word = static_cast<std::uint32_t>(cell_state::live)
+                                               << state_shift;
     static_assert(large_class <= class_mask);
+
+    static std::uint32_t without_class(std::uint32_t word) {
+        return word & ~(class_mask << max_cell_log2);
+    }
 
     static std::size_t cell_count(std::size_t slab_bytes, unsigned cell_log2) {
         return ((slab_bytes - 1) >> cell_log2) + 1;

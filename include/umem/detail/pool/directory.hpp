@@ -35,26 +35,35 @@ struct found_block {
 class directory {
 public:
     /// The slab that holds `pointer`. Its `record` is null if there is none.
-    [[nodiscard]] sighting slab_at(const void* pointer) const noexcept {
+    [[nodiscard, gnu::always_inline]] sighting slab_at(const void* pointer) const noexcept {
         const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-        const sighting seen = look(address, pointer);
-        if (seen.record != nullptr) [[likely]] {
-            return seen;
+        slab* record = index_.at(address);
+        if (record == nullptr || address < reinterpret_cast<std::uintptr_t>(record->base()))
+            [[unlikely]] {
+            record = index_.at(address - min_slab_size);
+            if (record == nullptr) {
+                return {};
+            }
         }
-        return look(address - min_slab_size, pointer);
+        const sighting seen{record, record->layout.version(), record->layout.read()};
+        if (seen.layout.offset_of(pointer) >= seen.layout.size || !seen.still_true()) [[unlikely]] {
+            return {};
+        }
+        return seen;
     }
 
     /// The live block that holds `pointer`.
-    [[nodiscard]] std::optional<found_block> find(const void* pointer) const noexcept {
+    [[nodiscard, gnu::always_inline]] std::optional<found_block>
+    find(const void* pointer) const noexcept {
         const sighting seen = slab_at(pointer);
-        if (seen.layout.owner == nullptr) {
+        if (seen.layout.owner == nullptr) [[unlikely]] {
             return std::nullopt;
         }
-        const std::optional<range> bytes = seen.layout.table().find(seen.layout.offset_of(pointer));
-        if (!bytes || !seen.still_true()) {
+        const range bytes = seen.layout.table().find(seen.layout.offset_of(pointer));
+        if (bytes.empty() || !seen.still_true()) [[unlikely]] {
             return std::nullopt;
         }
-        return found_block{{seen.record, *bytes}, seen.layout};
+        return found_block{{seen.record, bytes}, seen.layout};
     }
 
     /// Registers a driver allocation, empty and not mapped.
@@ -87,7 +96,7 @@ public:
     }
 
     /// Cuts an empty slab of small blocks up anew. Needs its shard's lock.
-    void reformat(slab& record, const slab_format& how) {
+    [[gnu::noinline]] void reformat(slab& record, const slab_format& how) {
         const slab_layout before = record.layout.read();
         if (before.cell_log2 == how.cell_log2) {
             record.tier = how.tier;
@@ -101,18 +110,6 @@ public:
     thread_slots slots;
 
 private:
-    [[nodiscard]] sighting look(std::uintptr_t region, const void* pointer) const noexcept {
-        slab* record = index_.at(region);
-        if (record == nullptr) {
-            return {};
-        }
-        const sighting seen{record, record->layout.version(), record->layout.read()};
-        if (seen.layout.offset_of(pointer) >= seen.layout.size || !seen.still_true()) {
-            return {};
-        }
-        return seen;
-    }
-
     void cut_up(slab& record, slab_layout layout, const slab_format& how) {
         const bool large = how.tier == tier::large;
         const unsigned table_log2 =

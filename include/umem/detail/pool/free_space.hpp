@@ -25,6 +25,8 @@ public:
 
     [[nodiscard]] bool all_free() const { return unused_ == size_; }
 
+    [[nodiscard]] std::size_t used() const { return to_bytes(size_ - unused_); }
+
     /// No hole is longer. It is exact after a `take` that failed.
     [[nodiscard]] std::size_t longest() const { return to_bytes(longest_); }
 

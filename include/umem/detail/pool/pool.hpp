@@ -1,6 +1,6 @@
 #pragma once
 
-#include <umem/detail/pool/shard.hpp>
+#include <umem/detail/pool/block_pool.hpp>
 
 #include <atomic>
 #include <mutex>
@@ -8,87 +8,38 @@
 
 namespace umem::detail {
 
-/// Where an allocation went. With no `address`, the pool had no room.
-struct placement {
-    std::byte* address = nullptr;
-    slab* unmapped_in = nullptr; ///< Set if part of the block must still be mapped.
-};
-
-/// Hands out blocks from slabs, for every backend and policy. It makes no driver call.
-///
-/// `allocate`, `deallocate` and `close` may be called from any thread, and lock only shards. The
-/// rest need the device's lock.
-///
-/// No cache holds a block of a withdrawn slab: a free looks at `withdrawn` under its shard's lock,
-/// and `withdraw` empties every cache after setting it.
-class pool {
+/// Hands out blocks from slabs, for every backend and policy. What this adds to `block_pool` moves
+/// whole slabs, and needs the device's lock. It makes no driver call.
+class pool : public block_pool {
 public:
-    pool(directory& slabs, memory_kind of_kind, bool maps)
-        : kind(of_kind), changes_hands(maps), directory_(&slabs), shards_(slabs) {}
+    using block_pool::block_pool;
 
-    [[nodiscard]] bool belongs_to(const directory& slabs) const { return directory_ == &slabs; }
-
-    placement allocate(unsigned slot, const request& wanted) {
-        shard& mine = shards_[slot];
-        const std::lock_guard lock(mine.lock);
-        if (const block_cache::entry* cached = mine.cache.pop(wanted)) [[likely]] {
-            block_table::set_state(*cached->start, cell_state::live);
-            mine.meter.allocated(wanted.size);
-            return {cached->address};
-        }
-        return carve(mine, wanted, effort::quick);
-    }
-
-    /// False, with nothing changed, unless a live block of this pool starts at `pointer`.
-    bool deallocate(unsigned slot, void* pointer, void* on_queue = nullptr) {
-        const sighting seen = directory_->slab_at(pointer);
-        if (seen.layout.owner != this) [[unlikely]] {
-            return false;
-        }
-        const block_table table = seen.layout.table();
-        const std::size_t offset = seen.layout.offset_of(pointer);
-        cell& start = table.cell_at(offset);
-        std::uint32_t word = start.load(std::memory_order_acquire);
-        // The exchange lets only one of two racing frees through.
-        if (!table.starts_live_block(word, offset) ||
-            !start.compare_exchange_strong(word, block_table::with_state(word, cell_state::idle),
-                                           std::memory_order_acq_rel)) [[unlikely]] {
-            return false;
-        }
-        if (!seen.still_true()) [[unlikely]] {
-            start.store(word, std::memory_order_release); // The table now serves another slab.
-            return false;
-        }
-        const std::size_t size = table.size_of(word, offset);
-        shard& mine = shards_[slot];
-        std::unique_lock lock(mine.lock);
-        mine.meter.freed(size);
-        const bool deferred = on_queue != nullptr || defers_frees.load(std::memory_order_relaxed);
-        if (deferred || seen.record->withdrawn.load(std::memory_order_relaxed) ||
-            !mine.cache.push(block_table::class_of(word),
-                             {static_cast<std::byte*>(pointer), &start})) [[unlikely]] {
-            lock.release();
-            free_uncached(slot, {{seen.record, {offset, offset + size}}, on_queue}, deferred);
-        }
-        return true;
-    }
-
-    /// Hides every block from lookups.
+    /// Hides every block from lookups. It needs no lock once the heap has no handle.
     void close() {
         for (slab* owned : slabs()) {
             owned->layout.disown();
         }
     }
 
-    /// Looks in every shard.
-    placement allocate_anywhere(const request& wanted, effort how) {
-        placement placed;
-        shards_.for_each([&](shard& next) {
-            if (placed.address == nullptr) {
-                placed = carve(next, wanted, how);
+    /// Looks in every shard. The slab that serves moves to the caller's, which is short of room.
+    placement allocate_anywhere(unsigned slot, const request& wanted, effort how) {
+        shard& mine = shards_[slot];
+        const std::lock_guard lock(mine.lock);
+        block carved = mine.space.carve(wanted, how, tolerated());
+        const auto& all = shards_.all();
+        for (std::size_t tried = 0; carved.home == nullptr && tried < all.size(); ++tried) {
+            shard& donor = *all[++next_donor_ % all.size()];
+            if (&donor == &mine) {
+                continue;
             }
-        });
-        return placed;
+            const std::lock_guard donor_lock(donor.lock);
+            carved = donor.space.carve_roomiest(wanted, how, tolerated());
+            if (carved.home != nullptr) {
+                donor.space.remove(*carved.home);
+                keep(mine, *carved.home);
+            }
+        }
+        return place(mine, carved);
     }
 
     /// Takes an empty slab that suits `wanted` out of whichever shard has one.
@@ -96,7 +47,7 @@ public:
         slab* taken = nullptr;
         shards_.for_each([&](shard& next) {
             if (taken == nullptr) {
-                taken = next.space.find_spare(wanted, shards_.totals.peak_bytes());
+                taken = next.space.find_spare(wanted, tolerated());
                 if (taken != nullptr) {
                     next.space.remove(*taken);
                 }
@@ -127,8 +78,7 @@ public:
     placement add(unsigned slot, slab& spare, const request* wanted) {
         shard& mine = shards_[slot];
         const std::lock_guard lock(mine.lock);
-        spare.shard = static_cast<std::uint8_t>(slot);
-        mine.space.add(spare);
+        keep(mine, spare);
         return wanted != nullptr ? place(mine, mine.space.carve_from(spare, *wanted)) : placement{};
     }
 
@@ -140,26 +90,22 @@ public:
         return read(next.space);
     }
 
-    /// Calls `read(free_space&)` on a slab's holes, under its shard's lock.
+    /// Calls `read(free_space&)` on a slab's holes, under its keeper's lock.
     template <class Read>
     auto inspect(slab& owned, Read read) {
-        return inspect(owned.shard, [&](const arena&) { return read(owned.space); });
+        const std::lock_guard lock(lock_keeper(owned).lock, std::adopt_lock);
+        return read(owned.space);
     }
 
     /// Stops allocating from these slabs and reusing their freed blocks.
     void withdraw(const std::vector<slab*>& open) {
-        flush_caches(); // First too, so that cached blocks do not count as pending.
+        flush_caches(); // So that cached blocks do not count as pending.
         for (slab* next : open) {
-            shard& home = shards_[next->shard];
-            const std::lock_guard lock(home.lock);
-            home.space.withdraw(*next);
+            shard& keeper = lock_keeper(*next);
+            const std::lock_guard lock(keeper.lock, std::adopt_lock);
+            keeper.space.withdraw(*next);
         }
-        flush_caches();
-    }
-
-    /// True if a slab that is not withdrawn may hold a live block.
-    [[nodiscard]] bool may_have_open_blocks() const {
-        return has_open_blocks_.load(std::memory_order_acquire);
+        disturb_caches();
     }
 
     /// The slabs that hold blocks and are not withdrawn.
@@ -171,46 +117,45 @@ public:
         return used;
     }
 
-    /// Withdraws every slab that holds a live block.
-    std::vector<slab*> withdraw_all_in_use() {
+    /// Withdraws every slab that holds a live block, and calls `visit(slab&)` on each.
+    template <class Visit>
+    void withdraw_all_in_use(Visit visit) {
         has_open_blocks_.store(false, std::memory_order_relaxed);
         flush_caches();
-        std::vector<slab*> used = slabs_in_use();
-        withdraw(used);
-        return used;
+        shards_.for_each([&](shard& next) {
+            while (slab* open = next.space.first_in_use()) {
+                visit(*open);
+                next.space.withdraw(*open);
+            }
+        });
+        disturb_caches();
     }
 
     /// Stops all allocation, for good. Returns every slab.
     std::vector<slab*> withdraw_everything() {
         std::vector<slab*> all = slabs();
         withdraw(all);
+        flush_caches();
         return all;
     }
 
     void reopen(slab& held) {
-        shard& home = shards_[held.shard];
-        const std::lock_guard lock(home.lock);
-        home.space.reopen(held);
+        shard& keeper = lock_keeper(held);
+        const std::lock_guard lock(keeper.lock, std::adopt_lock);
+        keeper.space.reopen(held);
         if (!held.space.all_free()) {
             has_open_blocks_.store(true, std::memory_order_release);
         }
     }
 
-    [[nodiscard]] bool has_mail() const { return mail_.load(std::memory_order_relaxed) != 0; }
-
     /// Appends what frees have handed in.
     void collect_mail(std::vector<handed_in>& out) {
-        shards_.for_each(mail_.exchange(0, std::memory_order_acq_rel), [&](shard& next) {
-            out.insert(out.end(), next.inbox.begin(), next.inbox.end());
-            next.inbox.clear();
-        });
-    }
-
-    /// Takes back a freed block that no work can use.
-    void release(const block& freed) {
-        const unsigned slot = freed.home->shard;
-        const std::lock_guard lock(shards_[slot].lock);
-        release_locked(slot, freed);
+        shards_.for_each(
+            [&](shard& next) {
+                out.insert(out.end(), next.inbox.begin(), next.inbox.end());
+                next.inbox.clear();
+            },
+            mail_.exchange(0, std::memory_order_acq_rel));
     }
 
     /// Hands a freed block out again as it is.
@@ -222,16 +167,10 @@ public:
     }
 
     void flush_caches() {
-        std::vector<block> cached;
-        shards_.for_each([&](shard& next) {
-            next.cache.drain([&](std::byte* address, std::size_t size) {
-                const sighting seen = directory_->slab_at(address);
-                const std::size_t offset = seen.layout.offset_of(address);
-                cached.push_back({seen.record, {offset, offset + size}});
-            });
-        });
-        for (const block& freed : cached) {
-            release(freed);
+        for (const auto& next : shards_.all()) {
+            if (next->cache.may_hold_blocks()) {
+                flush_cache(*next);
+            }
         }
     }
 
@@ -242,77 +181,39 @@ public:
     }
 
     struct usage {
-        std::size_t live_bytes;
-        std::size_t peak_bytes;
-        std::size_t pending_bytes; ///< In withdrawn slabs.
+        std::size_t live_bytes = 0;
+        std::size_t peak_bytes = 0;
+        std::size_t pending_bytes = 0; ///< In withdrawn slabs.
+        std::size_t spare_bytes = 0;   ///< Of empty slabs.
+        std::uint64_t large_frees = 0;
     };
 
     usage measure() {
-        std::size_t pending = 0;
+        usage now;
         shards_.for_each([&](shard& next) {
             next.meter.report();
-            pending += next.space.pending_bytes();
+            now.pending_bytes += next.space.pending_bytes();
+            now.spare_bytes += next.space.spare_bytes();
+            now.large_frees += next.space.large_frees();
         });
-        return {shards_.totals.live_bytes(), shards_.totals.peak_bytes(), pending};
+        now.live_bytes = shards_.totals.live_bytes();
+        now.peak_bytes = shards_.totals.peak_bytes();
+        return now;
     }
-
-    const memory_kind kind;
-
-    /// Slabs are mapped for the host, and withdrawn while the device has them.
-    const bool changes_hands;
-
-    /// Set while work may be using a pool that does not change hands.
-    std::atomic<bool> defers_frees{false};
 
 private:
-    [[gnu::noinline]] placement carve(shard& from, const request& wanted, effort how) {
-        return place(from, from.space.carve(wanted, how, shards_.totals.peak_bytes()));
+    static void keep(shard& keeper, slab& loose) {
+        loose.keeper.store(&keeper, std::memory_order_release);
+        keeper.space.add(loose);
     }
 
-    placement place(shard& from, const block& carved) {
-        if (carved.home == nullptr) {
-            return {};
-        }
-        from.meter.allocated(carved.bytes.size());
-        if (!has_open_blocks_.load(std::memory_order_relaxed)) {
-            has_open_blocks_.store(true, std::memory_order_release);
-        }
-        const bool ready = !changes_hands || carved.home->mapped.covers(carved.bytes);
-        return {carved.address(), ready ? nullptr : carved.home};
-    }
-
-    /// Entered with the lock of shard `slot`, which it releases.
-    [[gnu::noinline]] void free_uncached(unsigned slot, const handed_in& item, bool deferred) {
-        std::unique_lock lock(shards_[slot].lock, std::adopt_lock);
-        if (deferred) {
-            hand_in(slot, item);
-        } else if (item.freed.home->shard == slot) {
-            release_locked(slot, item.freed);
-        } else {
-            lock.unlock();
-            release(item.freed);
+    void disturb_caches() {
+        for (const auto& next : shards_.all()) {
+            next->cache.disturb();
         }
     }
 
-    void release_locked(unsigned slot, const block& freed) {
-        shards_[slot].space.release(freed);
-        if (freed.home->withdrawn.load(std::memory_order_relaxed) && freed.home->space.all_free()) {
-            hand_in(slot, {{freed.home, {}}});
-        }
-    }
-
-    void hand_in(unsigned slot, const handed_in& item) {
-        std::vector<handed_in>& inbox = shards_[slot].inbox;
-        inbox.push_back(item);
-        if (inbox.size() == 1) {
-            mail_.fetch_or(std::uint64_t{1} << slot, std::memory_order_acq_rel);
-        }
-    }
-
-    directory* directory_;
-    shard_set shards_;
-    std::atomic<bool> has_open_blocks_{false};
-    std::atomic<std::uint64_t> mail_{0};
+    std::size_t next_donor_ = 0;
 };
 
 } // namespace umem::detail

@@ -2,12 +2,11 @@
 
 #include <umem/detail/pool/arena.hpp>
 #include <umem/detail/pool/block_cache.hpp>
-#include <umem/detail/pool/spin_lock.hpp>
 #include <umem/detail/pool/usage.hpp>
+#include <umem/detail/spin_lock.hpp>
 
 #include <array>
 #include <atomic>
-#include <bit>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -23,65 +22,71 @@ struct handed_in {
 
 /// One thread slot's part of a pool.
 struct alignas(cache_line) shard {
-    shard(directory& slabs, usage_totals& totals) : meter(totals), space(slabs) {}
+    shard(directory& slabs, usage_totals& totals, unsigned slot, std::size_t number)
+        : meter(totals), cache(thread_slots::is_exclusive(slot)), space(slabs),
+          bit(bit_of(number)) {}
+
+    /// Shards may share a bit.
+    static std::uint64_t bit_of(std::size_t number) { return std::uint64_t{1} << (number % 64); }
 
     spin_lock lock;
     usage_meter meter;
     block_cache cache;
     arena space;
     std::vector<handed_in> inbox;
+    const std::uint64_t bit;
 };
 
-/// A pool's shards, each made when a thread first needs it. No thread holds two shards' locks.
+/// A pool's shards, each made when its thread first allocates. All but `find` needs the device's
+/// lock, and so does holding two shards' locks.
 class shard_set {
 public:
     explicit shard_set(directory& slabs) : directory_(&slabs) {}
 
-    shard_set(const shard_set&) = delete;
-    shard_set& operator=(const shard_set&) = delete;
-
-    ~shard_set() {
-        for (std::atomic<shard*>& made : shards_) {
-            delete made.load(std::memory_order_relaxed);
-        }
+    /// Null if the slot has none yet.
+    [[nodiscard]] shard* find(unsigned slot) const {
+        return by_slot_[slot].load(std::memory_order_acquire);
     }
 
     shard& operator[](unsigned slot) {
-        shard* found = shards_[slot].load(std::memory_order_acquire);
-        return found != nullptr ? *found : make(slot);
-    }
-
-    /// Calls `visit(shard&)` under the lock of each shard whose bit is in `slots`.
-    template <class Visit>
-    void for_each(std::uint64_t slots, Visit visit) {
-        for (; slots != 0; slots &= slots - 1) {
-            shard& next = (*this)[static_cast<unsigned>(std::countr_zero(slots))];
-            const std::lock_guard lock(next.lock);
-            visit(next);
+        if (find(slot) == nullptr) {
+            all_.push_back(std::make_unique<shard>(*directory_, totals, slot, all_.size()));
+            by_slot_[slot].store(all_.back().get(), std::memory_order_release);
         }
+        return *find(slot);
     }
 
-    /// A shard that this misses is made later, and so sees what the caller wrote before.
+    [[nodiscard]] const std::vector<std::unique_ptr<shard>>& all() const { return all_; }
+
+    /// Calls `visit(shard&)` under the lock of each shard whose bit is in `bits`.
     template <class Visit>
-    void for_each(Visit visit) {
-        for_each(made_.fetch_or(0, std::memory_order_acq_rel), visit);
+    void for_each(Visit visit, std::uint64_t bits = UINT64_MAX) {
+        for (std::size_t number = 0; number < all_.size(); ++number) {
+            if ((bits & shard::bit_of(number)) != 0) {
+                const std::lock_guard lock(all_[number]->lock);
+                visit(*all_[number]);
+            }
+        }
     }
 
     usage_totals totals;
 
 private:
-    [[gnu::cold, gnu::noinline]] shard& make(unsigned slot) {
-        auto fresh = std::make_unique<shard>(*directory_, totals);
-        made_.fetch_or(std::uint64_t{1} << slot, std::memory_order_acq_rel);
-        shard* winner = nullptr;
-        return shards_[slot].compare_exchange_strong(winner, fresh.get(), std::memory_order_acq_rel)
-                   ? *fresh.release()
-                   : *winner;
-    }
-
-    std::array<std::atomic<shard*>, thread_slots::count> shards_{};
+    std::array<std::atomic<shard*>, thread_slots::count> by_slot_{};
+    std::vector<std::unique_ptr<shard>> all_;
     directory* directory_;
-    alignas(cache_line) std::atomic<std::uint64_t> made_{0};
 };
+
+/// Locks the shard that keeps `record`, which may change until then.
+inline shard& lock_keeper(const slab& record) {
+    for (;;) {
+        shard* keeper = record.keeper.load(std::memory_order_acquire);
+        keeper->lock.lock();
+        if (record.keeper.load(std::memory_order_relaxed) == keeper) [[likely]] {
+            return *keeper;
+        }
+        keeper->lock.unlock();
+    }
+}
 
 } // namespace umem::detail

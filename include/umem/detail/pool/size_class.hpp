@@ -74,6 +74,10 @@ struct request {
         }
     }
 
+    /// One that is rounded already.
+    constexpr request(std::size_t rounded, std::size_t min_align, unsigned of_class)
+        : size(rounded), alignment(min_align), size_class(of_class) {}
+
     [[nodiscard]] constexpr bool is_large() const { return size_class == large_class; }
 
     /// Also gives the alignment that the size suggests, so that a cached block suits whoever asks

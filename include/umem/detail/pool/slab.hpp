@@ -11,13 +11,14 @@
 
 namespace umem::detail {
 
-class pool;
+class block_pool;
+struct shard;
 
 /// What a lookup needs to know of a slab.
 struct slab_layout {
     std::byte* base = nullptr;
     std::size_t size = 0;
-    pool* owner = nullptr;
+    block_pool* owner = nullptr;
     cell* cells = nullptr;
     std::uint8_t cell_log2 = 0;
     memory_kind kind{};
@@ -41,7 +42,10 @@ public:
         return version() == (seen & ~1U);
     }
 
-    [[nodiscard]] slab_layout read() const {
+    [[nodiscard]] std::byte* base() const { return base_.load(std::memory_order_acquire); }
+    [[nodiscard]] std::size_t size() const { return size_.load(std::memory_order_acquire); }
+
+    [[nodiscard, gnu::always_inline]] slab_layout read() const {
         constexpr auto order = std::memory_order_acquire;
         return {base_.load(order),  size_.load(order),      owner_.load(order),
                 cells_.load(order), cell_log2_.load(order), kind_.load(order)};
@@ -67,7 +71,7 @@ public:
 private:
     std::atomic<std::byte*> base_{};
     std::atomic<std::size_t> size_{};
-    std::atomic<pool*> owner_{};
+    std::atomic<block_pool*> owner_{};
     std::atomic<cell*> cells_{};
     std::atomic<std::uint32_t> version_{};
     std::atomic<std::uint8_t> cell_log2_{};
@@ -86,15 +90,15 @@ struct slab {
     static constexpr std::uint32_t not_held = UINT32_MAX;
     static constexpr std::uint8_t no_bin = UINT8_MAX;
 
-    [[nodiscard]] std::byte* base() const { return layout.read().base; }
-    [[nodiscard]] std::size_t size() const { return layout.read().size; }
+    [[nodiscard]] std::byte* base() const { return layout.base(); }
+    [[nodiscard]] std::size_t size() const { return layout.size(); }
 
     // Read with no lock.
     published_layout layout;
     std::atomic<bool> withdrawn{false}; ///< It serves no allocation until it is reopened.
-    std::uint8_t shard = 0;             ///< Changes only while the slab is empty.
+    std::atomic<shard*> keeper{};       ///< Changes under the device's lock and its own.
 
-    // Guarded by its shard's lock.
+    // Guarded by its keeper's lock.
     std::uint8_t tier = 0;
     std::uint8_t bin = no_bin;
     std::uint8_t table_log2 = 0;

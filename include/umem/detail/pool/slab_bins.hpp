@@ -52,6 +52,11 @@ public:
         return nullptr;
     }
 
+    [[nodiscard]] slab* roomiest() const {
+        const unsigned word = filled_[1] != 0 ? 1 : 0;
+        return bins_[(word * 64) + floor_log2(filled_[word])].front();
+    }
+
 private:
     [[nodiscard]] unsigned next_filled(unsigned from) const {
         while (from < count) {

@@ -46,9 +46,11 @@ constexpr slab_format mixed_format(std::size_t slab_bytes) {
     return {tier::mixed, static_cast<std::uint8_t>(floor_log2(cell_bytes)), cell_bytes};
 }
 
-/// Once its first block is freed, a large slab can be split about `max_split` ways.
-constexpr slab_format large_format(std::size_t slab_bytes, std::size_t max_split,
-                                   unsigned max_cell_log2) {
+/// Naming a block moves its whole slab, so there it is at least this share of a large one.
+inline constexpr std::size_t max_named_split = 8;
+
+constexpr slab_format large_format(std::size_t slab_bytes, unsigned max_cell_log2) {
+    constexpr std::size_t max_split = 256;
     const std::size_t smallest = std::max(max_small_size, std::bit_floor(slab_bytes) / max_split);
     return {tier::large, static_cast<std::uint8_t>(std::min(floor_log2(smallest), max_cell_log2)),
             smallest};

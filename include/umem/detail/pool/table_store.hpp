@@ -1,7 +1,7 @@
 #pragma once
 
 #include <umem/detail/pool/block_table.hpp>
-#include <umem/detail/pool/spin_lock.hpp>
+#include <umem/detail/spin_lock.hpp>
 
 #include <array>
 #include <mutex>

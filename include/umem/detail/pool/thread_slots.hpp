@@ -11,15 +11,18 @@ namespace umem::detail {
 inline constexpr std::size_t cache_line = 64;
 
 /// Gives each thread a small number, the same in every shared library, with no thread-local state
-/// and no exit hook. Slots are never handed back, so threads share them once they run out: a slot
-/// is a way to avoid contention, not a right to skip a lock.
+/// and no exit hook. A slot is never handed back, but passes to a later thread that gets the same
+/// id. Threads that find none free share the upper half of the numbers.
 class thread_slots {
 public:
-    static constexpr unsigned count = 64;
+    static constexpr unsigned count = 256;
 
-    unsigned mine() noexcept {
+    /// True if only one running thread has this slot.
+    static bool is_exclusive(unsigned slot) { return slot < exclusive_count; }
+
+    [[gnu::always_inline]] unsigned mine() noexcept {
         const std::uint64_t thread = this_thread();
-        const auto home = static_cast<unsigned>((thread * 0x9E3779B97F4A7C15U) >> 58U);
+        const auto home = static_cast<unsigned>((thread * 0x9E3779B97F4A7C15U) >> 57U);
         if (owners_[home].load(std::memory_order_relaxed) == thread) [[likely]] {
             return home;
         }
@@ -27,6 +30,8 @@ public:
     }
 
 private:
+    static constexpr unsigned exclusive_count = count / 2;
+
     static std::uint64_t this_thread() noexcept {
         const std::thread::id id = std::this_thread::get_id();
         std::uint64_t bits = 0;
@@ -38,17 +43,17 @@ private:
     [[gnu::noinline]] unsigned claim(unsigned home, std::uint64_t thread) noexcept {
         constexpr unsigned probes = 8;
         for (unsigned probe = 0; probe < probes; ++probe) {
-            const unsigned slot = (home + probe) % count;
+            const unsigned slot = (home + probe) % exclusive_count;
             std::uint64_t owner = owners_[slot].load(std::memory_order_relaxed);
             if (owner == thread || (owner == 0 && owners_[slot].compare_exchange_strong(
                                                       owner, thread, std::memory_order_relaxed))) {
                 return slot;
             }
         }
-        return home;
+        return exclusive_count + home;
     }
 
-    std::array<std::atomic<std::uint64_t>, count> owners_{};
+    std::array<std::atomic<std::uint64_t>, exclusive_count> owners_{};
 };
 
 } // namespace umem::detail

@@ -26,41 +26,54 @@ private:
 };
 
 /// One shard's change in live bytes. It reports in batches, so that threads share no counter on
-/// the fast path. Not thread-safe.
+/// the fast path. Guarded by the shard's lock, except for `cached`.
 class usage_meter {
 public:
     explicit usage_meter(usage_totals& totals) : totals_(&totals) {}
 
-    void allocated(std::size_t bytes) {
-        change_ += static_cast<std::ptrdiff_t>(bytes);
-        highest_ = std::max(highest_, change_);
-        if (change_ > batch) [[unlikely]] {
-            report();
+    [[gnu::always_inline]] void allocated(std::size_t bytes) {
+        balance_ += bytes;
+        if (const std::ptrdiff_t now = change(); now > highest_) [[unlikely]] {
+            highest_ = now;
+            if (now > batch) {
+                report();
+            }
         }
     }
 
     void freed(std::size_t bytes) {
-        change_ -= static_cast<std::ptrdiff_t>(bytes);
-        if (change_ < -batch) [[unlikely]] {
+        balance_ -= bytes;
+        if (change() < -batch) [[unlikely]] {
             report();
         }
     }
 
-    void report() {
+    /// A free into the cache, by the one thread that owns it.
+    void cached(std::size_t bytes) {
+        cached_.store(cached_.load(std::memory_order_relaxed) + bytes, std::memory_order_relaxed);
+    }
+
+    [[gnu::noinline]] void report() {
         constexpr auto order = std::memory_order_relaxed;
-        const std::ptrdiff_t reached = totals_->live.fetch_add(change_, order) + highest_;
+        const std::ptrdiff_t now = change();
+        const std::ptrdiff_t reached = totals_->live.fetch_add(now, order) + highest_;
         std::ptrdiff_t peak = totals_->peak.load(order);
         while (peak < reached && !totals_->peak.compare_exchange_weak(peak, reached, order)) {
         }
-        change_ = 0;
+        balance_ -= static_cast<std::size_t>(now);
         highest_ = 0;
     }
 
 private:
     static constexpr std::ptrdiff_t batch = 1 * mib;
 
+    [[nodiscard]] std::ptrdiff_t change() const {
+        return static_cast<std::ptrdiff_t>(balance_ - cached_.load(std::memory_order_relaxed));
+    }
+
     usage_totals* totals_;
-    std::ptrdiff_t change_ = 0;
+    std::size_t balance_ = 0; // This and `cached_` may wrap; only their difference counts.
+    std::atomic<std::size_t> cached_{0};
     std::ptrdiff_t highest_ = 0;
 };
 

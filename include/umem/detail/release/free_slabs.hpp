@@ -84,7 +84,7 @@ result<void> free_spares(device_state<B>& device, device_lock& lock, heap_state<
     result<void> freed = free_slabs(device, lock, heap, spares);
     if (!freed) {
         for (slab* spare : spares) {
-            heap.add(spare->shard, *spare, nullptr);
+            heap.add(device.slabs.slots.mine(), *spare, nullptr);
         }
     }
     return freed;

@@ -30,10 +30,9 @@ template <backend B>
 void count_as_use(device_state<B>& device, heap_state<B>& heap, queue_state<B>& queue,
                   slab& record) {
     if (queue.is_attached()) {
-        const tick at = begin_submit(device, queue);
+        const tick at = count_submit(device, queue);
         note_use(device, use_of(heap, queue), at, false);
         note_named(heap, record, queue, at);
-        queue.end_submit(at);
     }
 }
 

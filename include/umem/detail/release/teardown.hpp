@@ -8,6 +8,15 @@
 
 namespace umem::detail {
 
+/// Unlike `device_state::await`, it does not count as a call that a shutdown must let finish.
+template <class Ready>
+void sleep_until(device_lock& lock, Ready ready) {
+    for (backoff pace; !ready(); lock.lock()) {
+        lock.unlock();
+        pace.pause();
+    }
+}
+
 template <backend B>
 bool runs_tasks(const device_state<B>& device) {
     return std::any_of(device.queues.begin(), device.queues.end(),
@@ -73,8 +82,10 @@ void let_go_of_task_threads(device_state<B>& device, bool join) {
 template <backend B>
 result<void> tear_down(device_state<B>& device, device_lock& lock) {
     const auto abandoned = [&] { return device.calls.status() == device_status::abandoned; };
-    device.sleep_until(
-        lock, [&] { return abandoned() || (device.threads_away == 0 && !runs_tasks(device)); });
+    sleep_until(lock, [&] {
+        return abandoned() ||
+               (device.threads_away == 0 && !device.mutex.receipt_is_out() && !runs_tasks(device));
+    });
     if (result<void> waited = wait_for_everything(device, lock);
         !waited && waited.error().code() != errc::device_lost) {
         return waited;
@@ -95,14 +106,13 @@ template <backend B>
 result<void> shut_down(device_state<B>& device, device_lock& lock) {
     UMEM_TRY(device.require_outside_callable("shut down"));
     device.calls.advance(device_status::shutting_down);
-    device.sleep_until(lock, [&] { return !device.tearing_down; });
+    sleep_until(lock, [&] { return !device.tearing_down; });
     if (device.calls.status() >= device_status::shut_down) {
         return {};
     }
     device.tearing_down = true;
     result<void> outcome = tear_down(device, lock);
     device.tearing_down = false;
-    device.wake_sleepers();
     return outcome;
 }
 
@@ -110,7 +120,6 @@ template <backend B>
 void abandon(device_state<B>& device) {
     device.calls.advance(device_status::abandoned);
     let_go_of_task_threads(device, false);
-    device.wake_sleepers();
 }
 
 /// With no caller to tell of a failure, it is better to leak than to free memory in use.

@@ -78,6 +78,7 @@ result<void> sweep(device_state<B>& device) {
         queue_state<B>& queue = *device.dropped_queues[index];
         const bool adopted_again = queue.handles.load(std::memory_order_acquire) != 0;
         if (!adopted_again) {
+            device.mutex.collect_receipt(); // Its last submit may have ended since the lock.
             UMEM_TRY(detach(device, queue));
             UMEM_TRY(queue.poll());
         }

@@ -1,57 +1,12 @@
 #pragma once
 
+#include <umem/detail/state/caller_set.hpp>
 #include <umem/detail/state/heap_state.hpp>
 
-#include <array>
-#include <chrono>
-#include <condition_variable>
-#include <mutex>
-#include <thread>
 #include <unordered_map>
 #include <vector>
 
 namespace umem::detail {
-
-using device_lock = std::unique_lock<std::mutex>;
-
-/// The threads that are inside a callable or a host task. Guarded by the device's lock, except
-/// for `may_include`.
-class caller_set {
-public:
-    /// False if the thread with this slot is surely outside.
-    [[nodiscard]] bool may_include(unsigned slot) const {
-        return counts_[slot].inside.load(std::memory_order_relaxed) != 0;
-    }
-
-    [[nodiscard]] bool includes_this_thread() const {
-        return std::find(threads_.begin(), threads_.end(), std::this_thread::get_id()) !=
-               threads_.end();
-    }
-
-    void enter(unsigned slot) {
-        threads_.push_back(std::this_thread::get_id());
-        add(slot, 1);
-    }
-
-    void leave(unsigned slot) {
-        *std::find(threads_.begin(), threads_.end(), std::this_thread::get_id()) = threads_.back();
-        threads_.pop_back();
-        add(slot, -1);
-    }
-
-private:
-    struct alignas(cache_line) count {
-        std::atomic<int> inside{0};
-    };
-
-    void add(unsigned slot, int change) {
-        std::atomic<int>& inside = counts_[slot].inside;
-        inside.store(inside.load(std::memory_order_relaxed) + change, std::memory_order_relaxed);
-    }
-
-    std::array<count, thread_slots::count> counts_{};
-    std::vector<std::thread::id> threads_;
-};
 
 /// Everything that umem knows of one device.
 ///
@@ -70,31 +25,16 @@ struct device_state : counted {
         return blocking();
     }
 
-    /// Sleeps until `ready()`, which callables returning or threads coming back can make true.
-    template <class Ready>
-    void sleep_until(device_lock& lock, Ready ready) {
-        ++sleepers;
-        changed.wait(lock, ready);
-        --sleepers;
+    /// Lets other threads and the device get on, before the caller looks again.
+    void pause(device_lock& lock, backoff& pace) {
+        unlocked(lock, [&] { pace.pause(); });
     }
 
-    /// `sleep_until` for a call that a shutdown must let finish.
+    /// Waits until `ready()`, which callables returning can make true.
     template <class Ready>
     void await(device_lock& lock, Ready ready) {
-        if (!ready()) {
-            const away_scope away(*this, lock);
-            sleep_until(lock, ready);
-        }
-    }
-
-    /// Lets other threads and the device get on, before the caller looks again.
-    void pause(device_lock& lock) {
-        unlocked(lock, [] { std::this_thread::sleep_for(std::chrono::microseconds(20)); });
-    }
-
-    void wake_sleepers() {
-        if (sleepers != 0) [[unlikely]] {
-            changed.notify_all();
+        for (backoff pace; !ready();) [[unlikely]] {
+            pause(lock, pace);
         }
     }
 
@@ -108,15 +48,13 @@ struct device_state : counted {
 
     driver<B> calls;
     directory slabs;
-    caller_set callers;
+    caller_set callers{slabs.slots};
 
     std::atomic<std::size_t> handles{0};      ///< To it, and to its queues, heaps and events.
     std::atomic<bool> handles_dropped{false}; ///< A queue or heap has lost its last one.
 
-    alignas(cache_line) std::mutex mutex;
-    std::condition_variable changed;
-    unsigned sleepers = 0;
-    unsigned threads_away = 0;
+    alignas(cache_line) device_mutex mutex;
+    unsigned threads_away = 0; ///< In a call but unlocked, apart from the one with the receipt.
     bool tearing_down = false;
     bool teardown_owed = false; ///< A host task dropped the last handle.
     tick clock = 0;
@@ -153,11 +91,8 @@ private:
         away_scope& operator=(const away_scope&) = delete;
 
         ~away_scope() {
-            if (!lock_->owns_lock()) {
-                lock_->lock();
-            }
+            lock_->lock();
             --device_->threads_away;
-            device_->wake_sleepers();
         }
 
     private:

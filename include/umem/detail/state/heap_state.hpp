@@ -65,6 +65,11 @@ struct heap_state : pool, counted {
         });
     }
 
+    /// True if all its work up to `until`, and every transfer, is known to have ended.
+    [[nodiscard]] bool is_quiet_until(tick until) const {
+        return has_ended({until, {until, UINT64_MAX}}) && lanes.empty();
+    }
+
     const heap_options options;
     const std::size_t max_slab;
 

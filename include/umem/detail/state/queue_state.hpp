@@ -26,6 +26,7 @@ struct heap_use {
     tick first = 0;                  ///< The first submit that may not have ended.
     tick last = 0;                   ///< The latest submit.
     tick last_whole = 0;             ///< The latest submit that could use any block.
+    tick last_followed = 0;          ///< The latest `wait_for` of other queues' work on the heap.
     std::uint64_t ordered_after = 0; ///< How many of the heap's transfers the queue is behind.
     bool pending = false;            ///< It is in the heap's `users`.
     bool unwaited = false;           ///< It is in the queue's `unwaited`.

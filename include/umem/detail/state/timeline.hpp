@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/detail/state/device_mutex.hpp>
 #include <umem/detail/state/fence.hpp>
 
 #include <algorithm>
@@ -9,9 +10,6 @@
 #include <vector>
 
 namespace umem::detail {
-
-/// A place on the device's clock, which counts submits on all its queues. 0 is before the first.
-using tick = std::uint64_t;
 
 /// One driver queue: what was submitted on it, and how much of that is known to have ended.
 /// Markers are enqueued only when someone needs to know. Guarded by the device's lock.
@@ -33,23 +31,34 @@ public:
     }
 
     /// Every submit here up to this tick has returned from its callable.
-    [[nodiscard]] tick enqueued() const { return open_.empty() ? submitted_ : open_.front() - 1; }
+    [[nodiscard]] tick enqueued() const {
+        return std::min(open_.empty() ? submitted_ : open_.front() - 1, open_on_receipt_ - 1);
+    }
 
     [[nodiscard]] bool has_enqueued(tick until) const {
         return std::min(until, submitted_) <= enqueued();
     }
 
-    void begin_submit(tick at) {
+    void count_submit(tick at) {
         if (is_idle()) {
             completed_ = at - 1;
         }
         submitted_ = at;
-        open_.push_back(at);
+        unflushed_ = true;
+        unordered_ = !in_order_;
     }
 
-    void end_submit(tick at) {
+    /// The latest submit is inside its callable until `close`.
+    void open() { open_.push_back(submitted_); }
+
+    /// The same, until the receipt is returned.
+    void open(device_mutex& issuer) {
+        open_on_receipt_ = submitted_;
+        issuer.issue_receipt(open_on_receipt_);
+    }
+
+    void close(tick at) {
         open_.erase(std::find(open_.begin(), open_.end(), at));
-        unflushed_ = true;
         unordered_ = !in_order_;
     }
 
@@ -63,9 +72,15 @@ public:
     }
 
     /// Holds later commands behind `events`, whose queues must have been flushed.
-    result<void> barrier(std::span<const typename B::event_type> events) {
+    [[gnu::noinline]] result<void> barrier(std::span<const typename B::event_type> events) {
         unflushed_ = true;
-        return driver_->call([&](B& calls) { return calls.barrier(native(), events); });
+        UMEM_TRY(driver_->call([&](B& calls) { return calls.barrier(native(), events); }));
+        // On PoCL a barrier with a list replaces the one before it, so one without must follow.
+        if (!events.empty() && !in_order_) {
+            unordered_ = true;
+            return keep_order();
+        }
+        return {};
     }
 
     /// Runs `command(backend, queue, event&)` and returns the fence of what it enqueued.
@@ -80,7 +95,7 @@ public:
     result<void> flush() {
         if (unflushed_) {
             UMEM_TRY(driver_->call([&](B& calls) { return calls.flush(native()); }));
-            unflushed_ = false;
+            unflushed_ = enqueued() < submitted_; // An open callable may enqueue more.
         }
         return {};
     }
@@ -166,7 +181,8 @@ private:
     bool unordered_ = false;
     tick submitted_ = 0;
     tick completed_ = 0;
-    std::vector<tick> open_; // Submits inside their callables, oldest first.
+    std::vector<tick> open_;   // Submits inside their callables, oldest first.
+    tick open_on_receipt_ = 0; // One more, or 0.
     std::deque<marker> markers_;
 };
 

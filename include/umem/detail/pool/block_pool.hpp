@@ -1,0 +1,195 @@
+#pragma once
+
+#include <umem/detail/pool/shard.hpp>
+
+#include <atomic>
+#include <mutex>
+#include <vector>
+
+namespace umem::detail {
+
+/// Where an allocation went. With no `address`, the pool had no room.
+struct placement {
+    [[nodiscard]] bool is_ready() const { return address != nullptr && unmapped_in == nullptr; }
+
+    std::byte* address = nullptr;
+    slab* unmapped_in = nullptr; ///< Set if part of the block must still be mapped.
+};
+
+/// The part of a pool that any thread may call without the device's lock: handing out blocks and
+/// taking them back. It locks one shard at a time and makes no driver call.
+///
+/// No cache hands out a block of a withdrawn slab: a free looks at `withdrawn` before it caches a
+/// block, and every cache is disturbed after that is set.
+class block_pool {
+public:
+    block_pool(directory& slabs, memory_kind of_kind, bool maps)
+        : kind(of_kind), changes_hands(maps), directory_(&slabs), shards_(slabs) {}
+
+    [[nodiscard]] bool belongs_to(const directory& slabs) const { return directory_ == &slabs; }
+
+    [[gnu::always_inline]] placement allocate(unsigned slot, const request& wanted) {
+        shard* mine = shards_.find(slot);
+        if (mine == nullptr) [[unlikely]] {
+            return {};
+        }
+        mine->lock.lock();
+        const block_cache::entry* cached = mine->cache.pop(wanted);
+        if (cached == nullptr) [[unlikely]] {
+            return allocate_uncached(*mine, wanted.size, wanted.alignment, wanted.size_class);
+        }
+        std::byte* const address = cached->address;
+        block_table::set_state(*cached->start, cell_state::live);
+        mine->meter.allocated(wanted.size);
+        mine->lock.unlock();
+        return {address};
+    }
+
+    /// False, with nothing changed, unless a live block of this pool starts at `pointer`.
+    [[gnu::always_inline]] bool deallocate(unsigned slot, void* pointer, void* on_queue = nullptr) {
+        const sighting seen = directory_->slab_at(pointer);
+        if (seen.layout.owner != this) [[unlikely]] {
+            return false;
+        }
+        const block_table table = seen.layout.table();
+        const std::size_t offset = seen.layout.offset_of(pointer);
+        cell& start = table.cell_at(offset);
+        std::uint32_t word = start.load(std::memory_order_acquire);
+        // The exchange lets only one of two racing frees through.
+        if (!table.starts_live_block(word, offset) ||
+            !start.compare_exchange_strong(word, block_table::with_state(word, cell_state::idle),
+                                           std::memory_order_acq_rel)) [[unlikely]] {
+            return false;
+        }
+        if (!seen.still_true()) [[unlikely]] {
+            start.store(word, std::memory_order_release); // The table now serves another slab.
+            return false;
+        }
+        const std::size_t size = table.size_of(word, offset);
+        shard* mine = shards_.find(slot);
+        if (on_queue != nullptr || defers_frees.load(std::memory_order_relaxed)) [[unlikely]] {
+            free_deferred(mine, *seen.record, {offset, offset + size}, on_queue);
+        } else if (mine != nullptr && !seen.record->withdrawn.load(std::memory_order_relaxed) &&
+                   mine->cache.push(block_table::class_of(word),
+                                    {static_cast<std::byte*>(pointer), &start})) [[likely]] {
+            mine->meter.cached(size);
+        } else {
+            free_uncached(*seen.record, {offset, offset + size});
+        }
+        return true;
+    }
+
+    /// Takes back a freed block that no work can use.
+    void release(const block& freed) {
+        shard& keeper = lock_keeper(*freed.home);
+        const std::lock_guard lock(keeper.lock, std::adopt_lock);
+        release_to(keeper, freed);
+    }
+
+    /// True if a slab that is not withdrawn may hold a live block.
+    [[nodiscard]] bool may_have_open_blocks() const {
+        return has_open_blocks_.load(std::memory_order_acquire);
+    }
+
+    [[nodiscard]] bool has_mail() const { return mail_.load(std::memory_order_relaxed) != 0; }
+
+    const memory_kind kind;
+
+    /// Slabs are mapped for the host, and withdrawn while the device has them.
+    const bool changes_hands;
+
+    /// Set while work may be using a pool that does not change hands.
+    std::atomic<bool> defers_frees{false};
+
+    /// Set once a submit has moved one block's slab and not the rest. From then on, what shares a
+    /// slab costs time.
+    std::atomic<bool> moves_by_name{false};
+
+protected:
+    [[nodiscard]] tolerance tolerated() const {
+        return {shards_.totals.peak_bytes(), moves_by_name.load(std::memory_order_relaxed)};
+    }
+
+    placement place(shard& from, const block& carved) {
+        if (carved.home == nullptr) {
+            return {};
+        }
+        from.meter.allocated(carved.bytes.size());
+        if (!has_open_blocks_.load(std::memory_order_relaxed)) {
+            has_open_blocks_.store(true, std::memory_order_release);
+        }
+        const bool ready = !changes_hands || carved.home->mapped.covers(carved.bytes);
+        return {carved.address(), ready ? nullptr : carved.home};
+    }
+
+    /// Returns a shard's cached blocks to their slabs. The caller does not hold its lock.
+    [[gnu::noinline]] void flush_cache(shard& owner) {
+        std::vector<block> foreign;
+        {
+            const std::lock_guard lock(owner.lock);
+            owner.cache.drain([&](std::byte* address, std::size_t size) {
+                const sighting seen = directory_->slab_at(address);
+                const std::size_t offset = seen.layout.offset_of(address);
+                const block cached{seen.record, {offset, offset + size}};
+                if (seen.record->keeper.load(std::memory_order_relaxed) == &owner) {
+                    release_to(owner, cached);
+                } else {
+                    foreign.push_back(cached);
+                }
+            });
+        }
+        for (const block& cached : foreign) {
+            release(cached);
+        }
+    }
+
+    directory* directory_;
+    shard_set shards_;
+    std::atomic<bool> has_open_blocks_{false};
+    std::atomic<std::uint64_t> mail_{0}; ///< The bits of the shards that have some.
+
+private:
+    /// Entered with the shard's lock, which it releases. The request comes in parts, so that the
+    /// fast path can keep it in registers.
+    [[gnu::noinline, gnu::flatten]] placement
+    allocate_uncached(shard& mine, std::size_t size, std::size_t alignment, unsigned size_class) {
+        std::unique_lock lock(mine.lock, std::adopt_lock);
+        while (mine.cache.is_disturbed() && !mine.cache.reopen()) [[unlikely]] {
+            lock.unlock();
+            flush_cache(mine);
+            lock.lock();
+        }
+        const request wanted(size, alignment, size_class);
+        return place(mine, mine.space.carve(wanted, effort::quick, tolerated()));
+    }
+
+    [[gnu::noinline, gnu::flatten]] void free_uncached(slab& home, range bytes) {
+        shard& keeper = lock_keeper(home);
+        const std::lock_guard lock(keeper.lock, std::adopt_lock);
+        keeper.meter.freed(bytes.size());
+        release_to(keeper, {&home, bytes});
+    }
+
+    [[gnu::noinline]] void free_deferred(shard* mine, slab& home, range bytes, void* on_queue) {
+        shard& via = mine != nullptr ? *mine : *home.keeper.load(std::memory_order_acquire);
+        const std::lock_guard lock(via.lock);
+        via.meter.freed(bytes.size());
+        hand_in(via, {{&home, bytes}, on_queue});
+    }
+
+    void release_to(shard& keeper, const block& freed) {
+        keeper.space.release(freed);
+        if (freed.home->withdrawn.load(std::memory_order_relaxed) && freed.home->space.all_free()) {
+            hand_in(keeper, {{freed.home, {}}});
+        }
+    }
+
+    [[gnu::noinline]] void hand_in(shard& via, const handed_in& item) {
+        via.inbox.push_back(item);
+        if (via.inbox.size() == 1) {
+            mail_.fetch_or(via.bit, std::memory_order_acq_rel);
+        }
+    }
+};
+
+} // namespace umem::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <umem/detail/backoff.hpp>
+
+#include <atomic>
+
+namespace umem::detail {
+
+/// For short sections. It makes one atomic exchange where `std::mutex` makes two, and those are
+/// most of what an allocation or a submit costs.
+class spin_lock {
+public:
+    void lock() noexcept {
+        if (locked_.exchange(true, std::memory_order_acquire)) [[unlikely]] {
+            lock_contended();
+        }
+    }
+
+    void unlock() noexcept { locked_.store(false, std::memory_order_release); }
+
+private:
+    [[gnu::cold, gnu::noinline]] void lock_contended() noexcept {
+        constexpr unsigned spins_before_pausing = 4096;
+        backoff pace;
+        for (unsigned spins = 0; locked_.load(std::memory_order_relaxed) ||
+                                 locked_.exchange(true, std::memory_order_acquire);
+             ++spins) {
+            if (spins >= spins_before_pausing) {
+                pace.pause();
+            }
+        }
+    }
+
+    std::atomic<bool> locked_{false};
+};
+
+} // namespace umem::detail
