@@ -81,7 +81,7 @@ void driver_gone(arguments) {
 
 void thread_running(arguments) {
     std::promise<void> started;
-    const std::future<void> has_started = started.get_future();
+    std::future<void> has_started = started.get_future();
     std::thread([own = new_runtime(), started = std::move(started)]() mutable {
         for (int round = 0;; ++round) {
             void* block = own.heap.allocate(4096).value();
@@ -95,7 +95,7 @@ void thread_running(arguments) {
             }
         }
     }).detach();
-    has_started.wait();
+    has_started.get();
 }
 
 void task_holds_last_handle(arguments) {
