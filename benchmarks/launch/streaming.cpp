@@ -25,7 +25,13 @@ public:
         void wait_without_remap() { inner.wait_without_remap().value(); }
     };
 
-    explicit umem_memory(bool names_block) : names_block_(names_block) {}
+    struct style {
+        bool names_block;
+        umem::heap_options options{};
+    };
+
+    explicit umem_memory(const style& chosen)
+        : setup_{.options = chosen.options}, names_block_(chosen.names_block) {}
 
     [[nodiscard]] cl_command_queue queue() const { return setup_.native_queue.get(); }
     std::size_t reserved_bytes() { return setup_.heap.stats().reserved_bytes; }
@@ -113,22 +119,26 @@ void report(const std::string& label, const std::string& launch, const readings&
 
 readings measure(std::size_t bytes, bool slow_kernel) {
     const stream_work work{bytes, slow_kernel ? consumer_kernel::spins_for(session(), 1ms) : 0};
-    stream<umem_memory> unnamed{session(), work, false};
-    stream<umem_memory> named{session(), work, true};
+    stream<umem_memory> unnamed{session(), work, umem_memory::style{false}};
+    stream<umem_memory> named{session(), work, umem_memory::style{true}};
+    stream<umem_memory> limited{session(), work, umem_memory::style{true, {.max_bytes = 4 * mib}}};
     stream<support::known_fix> known_fix{peer_session(), work, peer_session()};
 
     readings figures = interleave({{"umem", std::ref(unnamed)},
                                    {"umem_named", std::ref(named)},
+                                   {"umem_limited", std::ref(limited)},
                                    {"known_fix", std::ref(known_fix)}},
                                   1s);
     figures["umem_bytes"] = unnamed.peak_reserved();
     figures["umem_named_bytes"] = named.peak_reserved();
+    figures["umem_limited_bytes"] = limited.peak_reserved();
     figures["known_fix_bytes"] = known_fix.peak_reserved();
 
     const std::string label = "allocate " + format_bytes(bytes) + ", write, submit, free; " +
                               (slow_kernel ? "1 ms kernel" : "empty kernel");
     report(label, "no use list", figures, "umem");
     report(label, "names one", figures, "umem_named");
+    report(label, "names one, max_bytes 4 MiB", figures, "umem_limited");
     add_note("The allocate-write-submit-free rows run at most 32 submits ahead and give the time "
              "for each block and the peak reserved memory, which may be twice the known fix's "
              "plus 4 MiB.");

@@ -49,8 +49,8 @@ public:
             return;
         }
         if (const auto pool = svm_allocator_pool::load()) {
-            // It has no cache to warm and takes milliseconds a call, and NVIDIA's driver refuses
-            // it 8,192 blocks. So it gets short samples and few live blocks, which only helps it.
+            // It has no cache to warm and takes milliseconds a call, so it gets short samples and
+            // few live blocks, which only helps it.
             churn_work light = work;
             light.slots = std::min<std::size_t>(work.slots, 256);
             light.steps = 32;

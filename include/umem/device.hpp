@@ -40,7 +40,7 @@ public:
     }
 
     /// The live block that holds `pointer`, in any heap. It takes no lock.
-    [[nodiscard]] std::optional<block_info> find(const void* pointer) const noexcept {
+    [[nodiscard]] UMEM_HOT std::optional<block_info> find(const void* pointer) const noexcept {
         if (!handle_) {
             return std::nullopt;
         }

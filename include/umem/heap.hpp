@@ -33,12 +33,12 @@ public:
     /// A block that is the host's at once, or null for 0 bytes. It is aligned to 128 bytes or, if
     /// it is smaller, to its size rounded up to a power of two. It waits for no queue, unless that
     /// is the only way to stay within a limit.
-    [[gnu::always_inline]] result<void*> allocate(std::size_t bytes) const {
+    UMEM_HOT result<void*> allocate(std::size_t bytes) const {
         return allocate(bytes, detail::default_alignment(bytes));
     }
 
     /// `alignment` is any power of two. The size is rounded up to a multiple of it.
-    [[gnu::always_inline]] result<void*> allocate(std::size_t bytes, std::size_t alignment) const {
+    UMEM_HOT result<void*> allocate(std::size_t bytes, std::size_t alignment) const {
         const detail::placement placed = try_allocate(bytes, alignment);
         if (placed.is_ready()) [[likely]] {
             return placed.address;
@@ -48,7 +48,7 @@ public:
 
     /// Frees a block, even one that work still uses: it is reused only once that has ended. It
     /// never waits and makes no driver call, so a driver callback may call it. Null is ignored.
-    [[gnu::always_inline]] result<void> deallocate(void* pointer) const {
+    UMEM_HOT result<void> deallocate(void* pointer) const {
         if (try_deallocate(pointer)) [[likely]] {
             return {};
         }
@@ -128,14 +128,13 @@ private:
     [[nodiscard]] detail::block_pool* pool() const noexcept { return handle_.get(); }
 
     // The fast paths return plain values, which travel in registers.
-    [[gnu::flatten]] detail::placement try_allocate(std::size_t bytes,
-                                                    std::size_t alignment) const {
+    UMEM_HOT detail::placement try_allocate(std::size_t bytes, std::size_t alignment) const {
         return pool() != nullptr
                    ? detail::try_allocate(*handle_.device(), *handle_.get(), bytes, alignment)
                    : detail::placement{};
     }
 
-    [[gnu::flatten]] bool try_deallocate(void* pointer) const {
+    UMEM_HOT bool try_deallocate(void* pointer) const {
         return pool() != nullptr &&
                detail::try_deallocate(*handle_.device(), *handle_.get(), pointer);
     }

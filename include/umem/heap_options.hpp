@@ -14,8 +14,9 @@ struct heap_options {
     /// A submit takes this heap only if its use list names the heap or one of its blocks.
     bool named_only = false;
 
-    /// Unused memory over this amount goes back to the driver at the next wait that leaves the
-    /// device idle. Without it, unused memory is kept up to 1.25 times the peak plus 8 MiB.
+    /// Unused memory over this amount goes back to the driver at the next wait that remaps
+    /// and leaves the device idle. Without it, unused memory is kept up to 1.25 times the peak plus
+    /// 8 MiB.
     std::size_t max_cached_bytes = unlimited;
 };
 

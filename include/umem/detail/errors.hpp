@@ -40,16 +40,17 @@ inline void append(std::string& text, const void* pointer) {
                 std::to_chars(digits.data(), digits.data() + digits.size(), address, 16).ptr);
 }
 
-/// Joins words, numbers and pointers. Out of line, to keep messages off the hot paths.
+/// Joins words, numbers and pointers. Out of line, to keep messages off the hot paths. Parts
+/// go by value, so that all string literals are one type.
 template <class... Parts>
-[[gnu::cold, gnu::noinline]] std::string join(Parts... parts) {
+[[gnu::cold, gnu::noinline]] std::string join(Parts... parts) { // NOLINT(*-value-param)
     std::string text;
     (append(text, parts), ...);
     return text;
 }
 
 template <class... Parts>
-[[gnu::cold, gnu::noinline]] error fail(errc code, Parts... parts) {
+[[gnu::cold, gnu::noinline]] error fail(errc code, Parts... parts) { // NOLINT(*-value-param)
     return {code, join(parts...)};
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <umem/detail/hot_path.hpp>
+
 #include <atomic>
 #include <cstddef>
 #include <utility>
@@ -44,7 +46,7 @@ public:
         return *this;
     }
 
-    [[gnu::always_inline]] ~ref() {
+    UMEM_HOT ~ref() {
         if (object_ != nullptr) {
             Ownership::drop(object_);
         }

@@ -139,6 +139,24 @@ TEMPLATE_TEST_CASE("When the driver runs out, a heap waits for another's pending
     CHECK(call_that_waits_for(closed, [&] { return r.heap.allocate(3 * mib); }));
 }
 
+TEST_CASE("When the driver runs out, reserve waits for pending frees", "[pool][strict]") {
+    const rig r;
+    let_driver_give(5 * mib);
+    gate closed = r.make_gate();
+    r.heap.deallocate(new_busy_block(r.heap, 4 * mib, r.main, closed)).value();
+    CHECK(call_that_waits_for(closed, [&] { return r.heap.reserve(3 * mib); }));
+}
+
+// NVIDIA's driver refuses an allocation now and then while another thread is making one.
+TEST_CASE("One refusal by the driver costs no heap its cache", "[pool][strict]") {
+    const rig r;
+    free_all(r.heap, new_blocks(r.heap, 3, mib));
+    strict::fail_call("clSVMAlloc", 1);
+    CHECK(r.make_device_heap().allocate(mib));
+    CHECK_FALSE(strict::failure_pending());
+    CHECK(r.heap.stats().cached_bytes == 3 * mib);
+}
+
 TEST_CASE("When the driver is nearly full, small blocks get what is left", "[pool][strict]") {
     const rig r;
     let_driver_give(smallest_heap);

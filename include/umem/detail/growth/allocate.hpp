@@ -99,8 +99,8 @@ result<void*> finish_allocation(device_state<B>& device, heap_state<B>& heap, st
 
 /// The fast path, which leaves every error and driver call to `finish_allocation`.
 template <backend B>
-[[gnu::always_inline]] inline placement try_allocate(device_state<B>& device, heap_state<B>& heap,
-                                                     std::size_t bytes, std::size_t alignment) {
+UMEM_HOT placement try_allocate(device_state<B>& device, heap_state<B>& heap, std::size_t bytes,
+                                std::size_t alignment) {
     const unsigned slot = device.slabs.slots.mine();
     if (!is_ordinary(device, heap, bytes, alignment) ||
         (device.callers.may_include(slot) && heap.changes_hands)) [[unlikely]] {
@@ -156,8 +156,8 @@ template <backend B>
 
 /// Takes no lock that a driver call is made under, and makes no driver call.
 template <backend B>
-[[gnu::always_inline]] inline bool try_deallocate(device_state<B>& device, heap_state<B>& heap,
-                                                  void* pointer, queue_state<B>* on = nullptr) {
+UMEM_HOT bool try_deallocate(device_state<B>& device, heap_state<B>& heap, void* pointer,
+                             queue_state<B>* on = nullptr) {
     return device.calls.is_open() && heap.deallocate(device.slabs.slots.mine(), pointer, on);
 }
 

@@ -68,7 +68,9 @@ private:
 
     result<placement> reuse() {
         UMEM_TRY(reclaim(*device_, *heap_));
-        const placement placed = heap_->allocate(slot_, wanted_);
+        const placement placed = heap_->at_budget.load(std::memory_order_relaxed)
+                                     ? heap_->allocate_anywhere(slot_, wanted_, effort::thorough)
+                                     : heap_->allocate(slot_, wanted_);
         slab* spare = placed.address == nullptr ? heap_->take_spare_for(wanted_) : nullptr;
         return spare != nullptr ? heap_->add(slot_, *spare, &wanted_) : placed;
     }
@@ -105,15 +107,6 @@ private:
         return found(placed) ? placed : revive(heap_->revival_cursor += looks, looks);
     }
 
-    placement borrow() {
-        const placement placed = heap_->allocate_anywhere(slot_, wanted_, effort::thorough);
-        if (placed.address != nullptr) {
-            return placed;
-        }
-        heap_->flush_caches();
-        return heap_->allocate_anywhere(slot_, wanted_, effort::thorough);
-    }
-
     result<placement> grow() {
         heap_state<B>& heap = *heap_;
         const std::size_t least = least_slab_size(wanted_);
@@ -122,8 +115,12 @@ private:
         const std::size_t allowed =
             budget(heap, std::max(now.peak_bytes, now.live_bytes + wanted_.size));
         const bool over_budget = now.reserved_bytes - now.pending_bytes + preferred > allowed;
-        if (over_budget || least > room_under_limit(heap)) {
-            if (const placement placed = borrow(); placed.address != nullptr) {
+        const bool tight = over_budget || least > room_under_limit(heap);
+        heap.at_budget.store(tight, std::memory_order_relaxed);
+        if (tight) {
+            heap.flush_caches();
+            const placement placed = heap.allocate_anywhere(slot_, wanted_, effort::thorough);
+            if (placed.address != nullptr) {
                 return placed;
             }
         }

@@ -4,6 +4,9 @@
 #include <umem/detail/growth/slab_size.hpp>
 #include <umem/detail/release/tidy.hpp>
 
+#include <chrono>
+#include <thread>
+
 namespace umem::detail {
 
 template <backend B>
@@ -34,17 +37,38 @@ template <backend B>
             refusal != nullptr ? refusal->driver_code() : 0};
 }
 
+/// NVIDIA's OpenCL refuses about one allocation in six while another is under way. So umem makes
+/// its own one at a time, and asks again in case the rest of the process was making one.
+template <backend B>
+result<void> ask_driver(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
+                        std::size_t bytes, void*& base) {
+    constexpr int attempts = 4;
+    device.await(lock, [&] { return !device.allocating; });
+    device.allocating = true;
+    result<void> allocated;
+    for (int attempt = 0; attempt < attempts; ++attempt) {
+        ++heap.counters.driver_calls;
+        allocated = device.unlocked(lock, [&] {
+            std::this_thread::sleep_for(std::chrono::microseconds(300 * attempt));
+            return device.calls.call(
+                [&](B& calls) { return calls.allocate(heap.kind, bytes, base); });
+        });
+        if (allocated || allocated.error().code() != errc::driver_failure) {
+            break;
+        }
+    }
+    device.allocating = false;
+    return allocated;
+}
+
 /// A new empty slab of `bytes`, which fit the limit. The caller adds it to the pool.
 template <backend B>
 result<slab*> new_slab(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
                        const request& wanted, std::size_t bytes) {
     const resize_scope resizing(heap.resizing);
     heap.counters.reserved_bytes += bytes; // Now, so that two threads cannot pass the limit.
-    ++heap.counters.driver_calls;
     void* base = nullptr;
-    const result<void> allocated = device.unlocked(lock, [&] {
-        return device.calls.call([&](B& calls) { return calls.allocate(heap.kind, bytes, base); });
-    });
+    const result<void> allocated = ask_driver(device, lock, heap, bytes, base);
     if (!allocated) {
         heap.counters.reserved_bytes -= bytes;
         return allocated.error();

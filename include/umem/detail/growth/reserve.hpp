@@ -36,39 +36,45 @@ result<void> await_pending_frees(device_state<B>& device, device_lock& lock, hea
     return {};
 }
 
+/// A new slab for up to `blocks` blocks. `asked` is for the message if there is no memory.
+template <backend B>
+result<slab*> new_spare(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
+                        const request& wanted, std::size_t blocks, std::size_t asked) {
+    const std::size_t least = least_slab_size(wanted);
+    UMEM_TRY(free_spares(device, lock, heap, excess(least, room_under_limit(heap))));
+    if (least > room_under_limit(heap)) {
+        return out_of_memory(device, heap, asked, nullptr);
+    }
+    const std::size_t size = std::min(slab_size(heap, wanted, unlimited),
+                                      round_up(blocks * wanted.size, slab_alignment));
+    result<slab*> made = new_slab_or_less(device, lock, heap, wanted,
+                                          fit_to_limit(heap, wanted, std::max(size, least)));
+    if (!made && made.error().code() == errc::driver_failure) {
+        return out_of_memory(device, heap, asked, &made.error());
+    }
+    return made;
+}
+
 /// Collects empty slabs, old ones first, until they hold `blocks` blocks.
 template <backend B>
 result<void> gather_spares(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
                            const request& wanted, std::size_t blocks, std::vector<slab*>& spares) {
     const std::size_t bytes = blocks * wanted.size;
-    bool waited = false;
-    while (blocks > 0) {
-        slab* spare = heap.take_spare_for(wanted);
-        if (spare == nullptr) {
-            const std::size_t least = least_slab_size(wanted);
-            UMEM_TRY(free_spares(device, lock, heap, excess(least, room_under_limit(heap))));
-            if (least > room_under_limit(heap)) {
-                if (room_beside_blocks(heap, wanted) >= blocks) {
-                    return {};
-                }
-                if (std::exchange(waited, true)) {
-                    return out_of_memory(device, heap, bytes, nullptr);
-                }
-                UMEM_TRY(await_pending_frees(device, lock, heap));
-                continue;
-            }
-            const std::size_t size = std::min(slab_size(heap, wanted, unlimited),
-                                              round_up(blocks * wanted.size, slab_alignment));
-            const result<slab*> made = new_slab_or_less(
-                device, lock, heap, wanted, fit_to_limit(heap, wanted, std::max(size, least)));
-            if (!made && made.error().code() == errc::driver_failure) {
-                return out_of_memory(device, heap, bytes, &made.error());
-            }
-            UMEM_TRY(made);
-            spare = made.value();
+    for (bool waited = false; blocks > 0;) {
+        slab* old = heap.take_spare_for(wanted);
+        const result<slab*> spare =
+            old != nullptr ? old : new_spare(device, lock, heap, wanted, blocks, bytes);
+        if (spare) {
+            spares.push_back(spare.value());
+            blocks = excess(blocks, spare.value()->size() / wanted.size);
+        } else if (spare.error().code() == errc::out_of_memory &&
+                   room_beside_blocks(heap, wanted) >= blocks) {
+            return {};
+        } else if (spare.error().code() != errc::out_of_memory || std::exchange(waited, true)) {
+            return spare.error();
+        } else {
+            UMEM_TRY(await_pending_frees(device, lock, heap));
         }
-        spares.push_back(spare);
-        blocks = excess(blocks, spare->size() / wanted.size);
     }
     return {};
 }
@@ -96,7 +102,7 @@ result<void> reserve(device_state<B>& device, device_lock& lock, heap_state<B>& 
 
     const resize_scope resizing(heap.resizing); // The slabs are out of the pool meanwhile.
     std::vector<slab*> spares;
-    const result<void> gathered =
+    result<void> gathered =
         gather_spares(device, lock, heap, {block_bytes, default_alignment(block_bytes)},
                       (bytes + block_bytes - 1) / block_bytes, spares);
     for (slab* spare : spares) {

@@ -165,28 +165,13 @@ void finish_transfer(heap_state<B>& heap, std::list<transfer<B>>& pending) {
     }
 }
 
-/// Applies the transfers that have ended. Never blocks.
+/// Applies the transfers that are known to have ended. Makes no driver call.
 template <backend B>
-result<void> settle(heap_state<B>& heap) {
-    result<void> polled;
+void settle_known(heap_state<B>& heap) {
     for (transfer_lane<B>& lane : heap.lanes) {
-        // Spares a driver call for each earlier transfer on the path of every round trip.
         const fence_state<B>& last = *lane.pending.back().end;
         const bool all_ended = last.has_ended() && !last.has_failed();
-        while (all_ended && !lane.pending.empty()) {
-            finish_transfer(heap, lane.pending);
-        }
-        while (polled && !lane.pending.empty()) {
-            fence_state<B>& end = *lane.pending.front().end;
-            if (!end.has_ended()) {
-                polled = lane.queue->flush();
-            }
-            if (polled) {
-                polled = end.poll();
-            }
-            if (!end.has_ended()) {
-                break;
-            }
+        while (!lane.pending.empty() && (all_ended || lane.pending.front().end->has_ended())) {
             finish_transfer(heap, lane.pending);
         }
     }
@@ -194,6 +179,33 @@ result<void> settle(heap_state<B>& heap) {
     if (heap.lanes.empty() && !heap.failed_transfers.empty()) [[unlikely]] {
         undo_failed_transfers(heap);
     }
+}
+
+template <backend B>
+result<void> poll_transfers(heap_state<B>& heap) {
+    for (transfer_lane<B>& lane : heap.lanes) {
+        for (transfer<B>& next : lane.pending) {
+            if (!next.end->has_ended()) {
+                UMEM_TRY(lane.queue->flush());
+                UMEM_TRY(next.end->poll());
+            }
+            if (!next.end->has_ended()) {
+                break;
+            }
+        }
+    }
+    return {};
+}
+
+/// Asks the driver which transfers have ended, and applies them. Never blocks.
+template <backend B>
+result<void> settle(heap_state<B>& heap) {
+    settle_known(heap);
+    if (heap.lanes.empty()) {
+        return {};
+    }
+    result<void> polled = poll_transfers(heap);
+    settle_known(heap);
     return polled;
 }
 

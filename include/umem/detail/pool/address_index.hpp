@@ -21,7 +21,7 @@ inline constexpr std::size_t min_slab_size = 64 * kib;
 class address_index {
 public:
     /// The slab at the end of the region of `address`, if any. It may not hold `address`.
-    [[nodiscard, gnu::always_inline]] slab* at(std::uintptr_t address) const noexcept {
+    [[nodiscard]] UMEM_HOT slab* at(std::uintptr_t address) const noexcept {
         const leaf* found = leaf_of(address);
         return found != nullptr ? found->slabs[slot_of(address)].load(std::memory_order_acquire)
                                 : nullptr;

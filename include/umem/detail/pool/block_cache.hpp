@@ -12,10 +12,12 @@ namespace umem::detail {
 
 /// One thread's freed small blocks, by class, ready to be handed out again without a search.
 ///
-/// Everything needs the shard's lock, except `push` and `disturb`. That is safe because only the
-/// owning thread moves a stack's top. Another thread that drains the cache blanks the entries
-/// below the top and leaves it disturbed, and a disturbed cache hands out nothing until its owner
-/// has seen it empty. So a block that is pushed during a drain is never handed out either.
+/// Only the owning thread writes entries and moves a stack's top, so it needs the shard's lock only
+/// to take a block out. Any thread may drain the cache under that lock. That leaves it disturbed,
+/// and a disturbed cache hands out nothing until its owner has seen it empty. So a block that is
+/// pushed during a drain is never handed out either.
+///
+/// An atomic exchange holds up the loads after it, so the owner looks before it locks.
 class block_cache {
 public:
     struct entry {
@@ -23,42 +25,54 @@ public:
         cell* start;
     };
 
+    /// One class's stack, as its owner saw it.
+    class view {
+    public:
+        [[nodiscard]] bool is_empty() const { return top_ == begin_; }
+
+        /// The large class is always full.
+        [[nodiscard]] bool is_full() const { return top_ == end_; }
+
+    private:
+        friend class block_cache;
+        unsigned size_class_ = 0;
+        std::uint32_t top_ = 0;
+        std::uint32_t begin_ = 0;
+        std::uint32_t end_ = 0;
+    };
+
     /// A cache with no single owner holds nothing.
     explicit block_cache(bool has_owner) {
         for (unsigned size_class = 0; has_owner && size_class < small_classes; ++size_class) {
             stack& blocks = stacks_[size_class];
-            blocks.top = blocks.begin = limits[size_class];
+            blocks.top = blocks.begin = drained_[size_class] = limits[size_class];
             blocks.end = limits[size_class + 1];
         }
     }
 
-    /// For the owner. False if the class is full, or is the large one.
-    [[gnu::always_inline]] bool push(unsigned size_class, entry freed) {
-        stack& blocks = stacks_[size_class];
-        const std::uint32_t top = blocks.top.load(std::memory_order_acquire);
-        if (top == blocks.end) [[unlikely]] {
-            return false;
-        }
-        entries_[top] = freed;
-        blocks.top.store(top + 1, std::memory_order_release);
-        filled_.store(true, std::memory_order_release);
-        return true;
+    [[nodiscard]] UMEM_HOT view look(unsigned size_class) const {
+        const stack& blocks = stacks_[size_class];
+        view seen;
+        seen.size_class_ = size_class;
+        seen.top_ = blocks.top.load(std::memory_order_acquire);
+        seen.begin_ = blocks.begin;
+        seen.end_ = blocks.end;
+        return seen;
     }
 
-    /// For the owner. Null if the class is empty or its newest block is not aligned.
-    [[gnu::always_inline]] const entry* pop(const request& wanted) {
-        stack& blocks = stacks_[wanted.size_class];
-        const std::uint32_t top = blocks.top.load(std::memory_order_acquire);
-        if (top == blocks.begin || is_disturbed()) [[unlikely]] {
-            return nullptr;
-        }
-        const entry& newest = entries_[top - 1];
-        if ((reinterpret_cast<std::uintptr_t>(newest.address) & (wanted.alignment - 1)) != 0)
-            [[unlikely]] {
-            return nullptr;
-        }
-        blocks.top.store(top - 1, std::memory_order_release);
-        return &newest;
+    UMEM_HOT void push(const view& blocks, entry freed) {
+        entries_[blocks.top_] = freed;
+        stacks_[blocks.size_class_].top.store(blocks.top_ + 1, std::memory_order_release);
+        filled_.store(true, std::memory_order_release);
+    }
+
+    [[nodiscard]] UMEM_HOT entry newest(const view& blocks) const {
+        return entries_[blocks.top_ - 1];
+    }
+
+    /// Needs the lock, and a cache that is not disturbed.
+    UMEM_HOT void pop(const view& blocks) {
+        stacks_[blocks.size_class_].top.store(blocks.top_ - 1, std::memory_order_release);
     }
 
     [[nodiscard]] bool may_hold_blocks() const { return filled_.load(std::memory_order_acquire); }
@@ -67,29 +81,30 @@ public:
     /// The owner will see what the caller wrote before, once it has called `reopen`.
     void disturb() { disturbed_.store(true, std::memory_order_release); }
 
-    /// Empties the cache into `take(address, size)`.
+    /// Empties the cache into `take(address, size)`. Needs the lock.
     template <class Take>
     void drain(Take take) {
         filled_.exchange(false, std::memory_order_acq_rel);
         disturb();
-        blanked_ = true;
+        was_drained_ = true;
         for (unsigned size_class = 0; size_class < small_classes; ++size_class) {
-            const stack& blocks = stacks_[size_class];
-            for (std::uint32_t top = blocks.top.load(std::memory_order_acquire);
-                 top != blocks.begin && entries_[top - 1].address != nullptr; --top) {
-                take(std::exchange(entries_[top - 1].address, nullptr), class_sizes[size_class]);
+            const std::uint32_t top = stacks_[size_class].top.load(std::memory_order_acquire);
+            for (std::uint16_t& next = drained_[size_class]; next != top; ++next) {
+                take(entries_[next].address, class_sizes[size_class]);
             }
         }
     }
 
-    /// For the owner. False if the cache must be drained first.
+    /// For the owner, under the lock. False if the cache must be drained first.
     bool reopen() {
         if (may_hold_blocks()) {
             return false;
         }
         disturbed_.exchange(false, std::memory_order_acquire);
-        if (std::exchange(blanked_, false)) {
-            for (stack& blocks : stacks_) {
+        if (std::exchange(was_drained_, false)) {
+            for (unsigned size_class = 0; size_class < small_classes; ++size_class) {
+                stack& blocks = stacks_[size_class];
+                drained_[size_class] = blocks.begin;
                 blocks.top.store(blocks.begin, std::memory_order_release);
             }
         }
@@ -115,9 +130,10 @@ private:
 
     std::atomic<bool> filled_{false};
     std::atomic<bool> disturbed_{false};
-    bool blanked_ = false;
+    bool was_drained_ = false;
     std::array<stack, small_classes + 1> stacks_{};
     std::array<entry, limits.back()> entries_{};
+    std::array<std::uint16_t, small_classes> drained_{}; // Entries below these are gone.
 };
 
 } // namespace umem::detail

@@ -28,25 +28,28 @@ public:
 
     [[nodiscard]] bool belongs_to(const directory& slabs) const { return directory_ == &slabs; }
 
-    [[gnu::always_inline]] placement allocate(unsigned slot, const request& wanted) {
+    UMEM_HOT placement allocate(unsigned slot, const request& wanted) {
         shard* mine = shards_.find(slot);
         if (mine == nullptr) [[unlikely]] {
             return {};
         }
-        mine->lock.lock();
-        const block_cache::entry* cached = mine->cache.pop(wanted);
-        if (cached == nullptr) [[unlikely]] {
-            return allocate_uncached(*mine, wanted.size, wanted.alignment, wanted.size_class);
+        const block_cache::view cached = mine->cache.look(wanted.size_class);
+        if (!cached.is_empty()) [[likely]] {
+            const auto [address, start] = mine->cache.newest(cached);
+            const std::lock_guard lock(mine->lock);
+            if ((reinterpret_cast<std::uintptr_t>(address) & (wanted.alignment - 1)) == 0 &&
+                !mine->cache.is_disturbed()) [[likely]] {
+                mine->cache.pop(cached);
+                block_table::set_state(*start, cell_state::live);
+                mine->meter.allocated(wanted.size);
+                return {address};
+            }
         }
-        std::byte* const address = cached->address;
-        block_table::set_state(*cached->start, cell_state::live);
-        mine->meter.allocated(wanted.size);
-        mine->lock.unlock();
-        return {address};
+        return allocate_uncached(*mine, wanted.size, wanted.alignment, wanted.size_class);
     }
 
     /// False, with nothing changed, unless a live block of this pool starts at `pointer`.
-    [[gnu::always_inline]] bool deallocate(unsigned slot, void* pointer, void* on_queue = nullptr) {
+    UMEM_HOT bool deallocate(unsigned slot, void* pointer, void* on_queue = nullptr) {
         const sighting seen = directory_->slab_at(pointer);
         if (seen.layout.owner != this) [[unlikely]] {
             return false;
@@ -55,9 +58,14 @@ public:
         const std::size_t offset = seen.layout.offset_of(pointer);
         cell& start = table.cell_at(offset);
         std::uint32_t word = start.load(std::memory_order_acquire);
+        if (!table.starts_live_block(word, offset)) [[unlikely]] {
+            return false;
+        }
+        shard* mine = shards_.find(slot);
+        const block_cache::view cached =
+            mine != nullptr ? mine->cache.look(block_table::class_of(word)) : block_cache::view{};
         // The exchange lets only one of two racing frees through.
-        if (!table.starts_live_block(word, offset) ||
-            !start.compare_exchange_strong(word, block_table::with_state(word, cell_state::idle),
+        if (!start.compare_exchange_strong(word, block_table::with_state(word, cell_state::idle),
                                            std::memory_order_acq_rel)) [[unlikely]] {
             return false;
         }
@@ -66,12 +74,11 @@ public:
             return false;
         }
         const std::size_t size = table.size_of(word, offset);
-        shard* mine = shards_.find(slot);
         if (on_queue != nullptr || defers_frees.load(std::memory_order_relaxed)) [[unlikely]] {
             free_deferred(mine, *seen.record, {offset, offset + size}, on_queue);
-        } else if (mine != nullptr && !seen.record->withdrawn.load(std::memory_order_relaxed) &&
-                   mine->cache.push(block_table::class_of(word),
-                                    {static_cast<std::byte*>(pointer), &start})) [[likely]] {
+        } else if (!cached.is_full() && !seen.record->withdrawn.load(std::memory_order_relaxed))
+            [[likely]] {
+            mine->cache.push(cached, {static_cast<std::byte*>(pointer), &start});
             mine->meter.cached(size);
         } else {
             free_uncached(*seen.record, {offset, offset + size});
@@ -104,6 +111,9 @@ public:
     /// Set once a submit has moved one block's slab and not the rest. From then on, what shares a
     /// slab costs time.
     std::atomic<bool> moves_by_name{false};
+
+    /// Set while the heap should not grow, so that searches try harder.
+    std::atomic<bool> at_budget{false};
 
 protected:
     [[nodiscard]] tolerance tolerated() const {
@@ -149,18 +159,19 @@ protected:
     std::atomic<std::uint64_t> mail_{0}; ///< The bits of the shards that have some.
 
 private:
-    /// Entered with the shard's lock, which it releases. The request comes in parts, so that the
-    /// fast path can keep it in registers.
+    /// The request comes in parts, so that the fast path can keep it in registers.
     [[gnu::noinline, gnu::flatten]] placement
     allocate_uncached(shard& mine, std::size_t size, std::size_t alignment, unsigned size_class) {
-        std::unique_lock lock(mine.lock, std::adopt_lock);
+        std::unique_lock lock(mine.lock);
         while (mine.cache.is_disturbed() && !mine.cache.reopen()) [[unlikely]] {
             lock.unlock();
             flush_cache(mine);
             lock.lock();
         }
         const request wanted(size, alignment, size_class);
-        return place(mine, mine.space.carve(wanted, effort::quick, tolerated()));
+        const effort how =
+            at_budget.load(std::memory_order_relaxed) ? effort::thorough : effort::quick;
+        return place(mine, mine.space.carve(wanted, how, tolerated()));
     }
 
     [[gnu::noinline, gnu::flatten]] void free_uncached(slab& home, range bytes) {

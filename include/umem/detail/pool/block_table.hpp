@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/detail/hot_path.hpp>
 #include <umem/detail/pool/range.hpp>
 #include <umem/detail/pool/size_class.hpp>
 
@@ -80,7 +81,7 @@ public:
 
     /// The live block that holds `offset`, or an empty range. It starts in that cell, or covers the
     /// end of the one before.
-    [[nodiscard, gnu::always_inline]] range find(std::size_t offset) const {
+    [[nodiscard]] UMEM_HOT range find(std::size_t offset) const {
         // Masks instead of branches, which no predictor could learn for interior pointers.
         const auto all_ones_if = [](bool condition) { return std::size_t{0} - condition; };
         const std::size_t index = offset >> cell_log2_;

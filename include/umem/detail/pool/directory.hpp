@@ -35,7 +35,7 @@ struct found_block {
 class directory {
 public:
     /// The slab that holds `pointer`. Its `record` is null if there is none.
-    [[nodiscard, gnu::always_inline]] sighting slab_at(const void* pointer) const noexcept {
+    [[nodiscard]] UMEM_HOT sighting slab_at(const void* pointer) const noexcept {
         const auto address = reinterpret_cast<std::uintptr_t>(pointer);
         slab* record = index_.at(address);
         if (record == nullptr || address < reinterpret_cast<std::uintptr_t>(record->base()))
@@ -53,8 +53,7 @@ public:
     }
 
     /// The live block that holds `pointer`.
-    [[nodiscard, gnu::always_inline]] std::optional<found_block>
-    find(const void* pointer) const noexcept {
+    [[nodiscard]] UMEM_HOT std::optional<found_block> find(const void* pointer) const noexcept {
         const sighting seen = slab_at(pointer);
         if (seen.layout.owner == nullptr) [[unlikely]] {
             return std::nullopt;

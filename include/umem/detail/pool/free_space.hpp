@@ -74,7 +74,8 @@ public:
     template <class Visit>
     void for_each_used(Visit visit) const {
         std::uint32_t begin = 0;
-        for (auto hole = holes_.rbegin(); hole != holes_.rend(); ++hole) {
+        for (auto hole = holes_.end(); hole != holes_.begin();) {
+            --hole;
             if (begin < hole->begin) {
                 visit(range{to_bytes(begin), to_bytes(hole->begin)});
             }

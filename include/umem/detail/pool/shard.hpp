@@ -51,6 +51,9 @@ public:
     shard& operator[](unsigned slot) {
         if (find(slot) == nullptr) {
             all_.push_back(std::make_unique<shard>(*directory_, totals, slot, all_.size()));
+            if (all_.size() > 1) {
+                for_each([](shard& next) { next.meter.share(); });
+            }
             by_slot_[slot].store(all_.back().get(), std::memory_order_release);
         }
         return *find(slot);

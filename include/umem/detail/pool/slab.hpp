@@ -45,7 +45,7 @@ public:
     [[nodiscard]] std::byte* base() const { return base_.load(std::memory_order_acquire); }
     [[nodiscard]] std::size_t size() const { return size_.load(std::memory_order_acquire); }
 
-    [[nodiscard, gnu::always_inline]] slab_layout read() const {
+    [[nodiscard]] UMEM_HOT slab_layout read() const {
         constexpr auto order = std::memory_order_acquire;
         return {base_.load(order),  size_.load(order),      owner_.load(order),
                 cells_.load(order), cell_log2_.load(order), kind_.load(order)};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <umem/detail/hot_path.hpp>
+
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -20,7 +22,7 @@ public:
     /// True if only one running thread has this slot.
     static bool is_exclusive(unsigned slot) { return slot < exclusive_count; }
 
-    [[gnu::always_inline]] unsigned mine() noexcept {
+    UMEM_HOT unsigned mine() noexcept {
         const std::uint64_t thread = this_thread();
         const auto home = static_cast<unsigned>((thread * 0x9E3779B97F4A7C15U) >> 57U);
         if (owners_[home].load(std::memory_order_relaxed) == thread) [[likely]] {
@@ -33,14 +35,18 @@ private:
     static constexpr unsigned exclusive_count = count / 2;
 
     static std::uint64_t this_thread() noexcept {
+#if defined(__linux__) && (defined(__x86_64__) || defined(__aarch64__))
+        return reinterpret_cast<std::uintptr_t>(__builtin_thread_pointer()); // Spares a call.
+#else
         const std::thread::id id = std::this_thread::get_id();
         std::uint64_t bits = 0;
         static_assert(sizeof(id) <= sizeof(bits));
         std::memcpy(&bits, &id, sizeof(id));
         return bits;
+#endif
     }
 
-    [[gnu::noinline]] unsigned claim(unsigned home, std::uint64_t thread) noexcept {
+    [[gnu::cold, gnu::noinline]] unsigned claim(unsigned home, std::uint64_t thread) noexcept {
         constexpr unsigned probes = 8;
         for (unsigned probe = 0; probe < probes; ++probe) {
             const unsigned slot = (home + probe) % exclusive_count;

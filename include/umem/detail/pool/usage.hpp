@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 
 namespace umem::detail {
 
@@ -31,11 +32,11 @@ class usage_meter {
 public:
     explicit usage_meter(usage_totals& totals) : totals_(&totals) {}
 
-    [[gnu::always_inline]] void allocated(std::size_t bytes) {
+    UMEM_HOT void allocated(std::size_t bytes) {
         balance_ += bytes;
         if (const std::ptrdiff_t now = change(); now > highest_) [[unlikely]] {
             highest_ = now;
-            if (now > batch) {
+            if (now > batch_) {
                 report();
             }
         }
@@ -43,7 +44,7 @@ public:
 
     void freed(std::size_t bytes) {
         balance_ -= bytes;
-        if (change() < -batch) [[unlikely]] {
+        if (change() < -batch_) [[unlikely]] {
             report();
         }
     }
@@ -51,6 +52,12 @@ public:
     /// A free into the cache, by the one thread that owns it.
     void cached(std::size_t bytes) {
         cached_.store(cached_.load(std::memory_order_relaxed) + bytes, std::memory_order_relaxed);
+    }
+
+    /// A pool's only shard knows the peak by itself, and reports when asked.
+    void share() {
+        batch_ = 512 * kib;
+        report();
     }
 
     [[gnu::noinline]] void report() {
@@ -65,8 +72,6 @@ public:
     }
 
 private:
-    static constexpr std::ptrdiff_t batch = 1 * mib;
-
     [[nodiscard]] std::ptrdiff_t change() const {
         return static_cast<std::ptrdiff_t>(balance_ - cached_.load(std::memory_order_relaxed));
     }
@@ -75,6 +80,7 @@ private:
     std::size_t balance_ = 0; // This and `cached_` may wrap; only their difference counts.
     std::atomic<std::size_t> cached_{0};
     std::ptrdiff_t highest_ = 0;
+    std::ptrdiff_t batch_ = PTRDIFF_MAX;
 };
 
 } // namespace umem::detail

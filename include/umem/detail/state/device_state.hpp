@@ -55,6 +55,7 @@ struct device_state : counted {
 
     alignas(cache_line) device_mutex mutex;
     unsigned threads_away = 0; ///< In a call but unlocked, apart from the one with the receipt.
+    bool allocating = false;   ///< A thread is asking the driver for memory.
     bool tearing_down = false;
     bool teardown_owed = false; ///< A host task dropped the last handle.
     tick clock = 0;

@@ -76,8 +76,7 @@ public:
     /// The error for a failure that the driver reported, or `device_lost` if that is its cause.
     [[gnu::cold, gnu::noinline]] error failure(errc code, driver_status outcome) {
         probe(outcome.code);
-        const error cause =
-            driver_error(code, outcome.call, B::code_name(outcome.code), outcome.code);
+        error cause = driver_error(code, outcome.call, B::code_name(outcome.code), outcome.code);
         if (status() == device_status::lost) {
             return {errc::device_lost, "the device is lost: " + cause.message(), outcome.code};
         }
