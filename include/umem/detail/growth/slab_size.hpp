@@ -7,9 +7,9 @@
 
 namespace umem::detail {
 
-/// A named launch moves a whole slab. On an H200 this much takes under three times as long as
-/// 4 KiB alone.
-inline constexpr std::size_t max_shared_mapped_slab = 1 * mib;
+/// A named launch moves a whole slab. On an H100 this much takes under three times as long as
+/// 4 KiB alone, and 1 MiB does not.
+inline constexpr std::size_t max_shared_mapped_slab = 832 * kib;
 inline constexpr std::size_t max_shared_slab = 64 * mib;
 
 inline std::size_t least_slab_size(const request& wanted) {

@@ -20,11 +20,19 @@ inline constexpr std::size_t min_slab_size = 64 * kib;
 /// One writer at a time.
 class address_index {
 public:
-    /// The slab at the end of the region of `address`, if any. It may not hold `address`.
-    [[nodiscard]] UMEM_HOT slab* at(std::uintptr_t address) const noexcept {
-        const leaf* found = leaf_of(address);
-        return found != nullptr ? found->slabs[slot_of(address)].load(std::memory_order_acquire)
+    /// Usually the slab that holds `address`. It may be null, or any other slab.
+    [[nodiscard]] UMEM_HOT slab* guess(std::uintptr_t address) const noexcept {
+        const leaf* first = buckets_[bucket_of(address)].load(std::memory_order_acquire);
+        return first != nullptr ? first->slabs[slot_of(address)].load(std::memory_order_acquire)
                                 : nullptr;
+    }
+
+    /// The only slab that may hold `address`, or null.
+    [[nodiscard, gnu::noinline]] slab* search(std::uintptr_t address) const noexcept {
+        slab* last = at(address);
+        const bool starts_earlier =
+            last != nullptr && reinterpret_cast<std::uintptr_t>(last->base()) <= address;
+        return starts_earlier ? last : at(address - min_slab_size);
     }
 
     /// Points the regions that end inside `layout` at `target`, which may be null.
@@ -40,9 +48,10 @@ public:
     }
 
 private:
-    static constexpr std::size_t leaf_slots = 4096;
+    // Small leaves, since NVIDIA's driver puts its allocations megabytes apart.
+    static constexpr std::size_t leaf_slots = 32;
     static constexpr std::size_t leaf_span = leaf_slots * min_slab_size;
-    static constexpr std::size_t bucket_count = 1024;
+    static constexpr std::size_t bucket_count = 65536;
 
     struct leaf {
         std::uintptr_t number = 0;
@@ -54,10 +63,20 @@ private:
         return address / min_slab_size % leaf_slots;
     }
 
+    static std::size_t bucket_of(std::uintptr_t address) {
+        return address / leaf_span % bucket_count;
+    }
+
+    [[nodiscard]] slab* at(std::uintptr_t address) const noexcept {
+        const leaf* found = leaf_of(address);
+        return found != nullptr ? found->slabs[slot_of(address)].load(std::memory_order_acquire)
+                                : nullptr;
+    }
+
     [[nodiscard]] leaf* leaf_of(std::uintptr_t address) const noexcept {
         const std::uintptr_t number = address / leaf_span;
-        leaf* found = buckets_[number % bucket_count].load(std::memory_order_acquire);
-        while (found != nullptr && found->number != number) [[unlikely]] {
+        leaf* found = buckets_[bucket_of(address)].load(std::memory_order_acquire);
+        while (found != nullptr && found->number != number) {
             found = found->next;
         }
         return found;
@@ -66,7 +85,7 @@ private:
     leaf& add_leaf(std::uintptr_t address) {
         leaf& added = *leaves_.emplace_back(std::make_unique<leaf>());
         added.number = address / leaf_span;
-        std::atomic<leaf*>& bucket = buckets_[added.number % bucket_count];
+        std::atomic<leaf*>& bucket = buckets_[bucket_of(address)];
         added.next = bucket.load(std::memory_order_relaxed);
         bucket.store(&added, std::memory_order_release);
         return added;

@@ -37,10 +37,10 @@ public:
     /// The slab that holds `pointer`. Its `record` is null if there is none.
     [[nodiscard]] UMEM_HOT sighting slab_at(const void* pointer) const noexcept {
         const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-        slab* record = index_.at(address);
-        if (record == nullptr || address < reinterpret_cast<std::uintptr_t>(record->base()))
-            [[unlikely]] {
-            record = index_.at(address - min_slab_size);
+        slab* record = index_.guess(address);
+        if (record == nullptr || address - reinterpret_cast<std::uintptr_t>(record->base()) >=
+                                     record->size()) [[unlikely]] {
+            record = index_.search(address);
             if (record == nullptr) {
                 return {};
             }
