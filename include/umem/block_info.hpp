@@ -8,8 +8,20 @@ namespace umem {
 /// What a heap asks its driver for.
 enum class memory_kind : std::uint8_t {
     coarse_grain, ///< One address on both sides, held by one side at a time.
+    fine_grain,   ///< One address on both sides, shared live.
     device,       ///< The host reaches it only through copies and fills.
+    usm_host,     ///< Pinned in host memory, where the device reaches it.
+    usm_device,   ///< Like `device`, from the driver's USM calls.
+    usm_shared,   ///< Moved between the sides by the driver.
+    staging,      ///< Pinned in host memory. The device reaches it only through copies.
+    system,       ///< Ordinary host memory.
 };
+
+inline constexpr std::size_t memory_kind_count = 8;
+
+[[nodiscard]] constexpr bool is_device_only(memory_kind kind) {
+    return kind == memory_kind::device || kind == memory_kind::usm_device;
+}
 
 /// Tells live heaps apart. A new heap may get the value of one that has ended.
 enum class heap_id : std::uintptr_t {};
@@ -20,6 +32,13 @@ struct block_info {
     std::size_t size; ///< At least what was asked for. All of it is usable.
     memory_kind kind;
     heap_id heap;
+};
+
+/// A range of the caller's own memory, as `device::find_registered` reports it.
+struct registered_info {
+    void* base;
+    std::size_t size;
+    void* device_base; ///< What kernels use. It differs from `base` if the range is mirrored.
 };
 
 } // namespace umem

@@ -1,17 +1,50 @@
 #pragma once
 
+#include <umem/block_info.hpp>
+
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <string>
 
 namespace umem {
 
+/// What a device can do with one kind of memory.
+struct kind_support {
+    bool available = false;
+    bool concurrent = false; ///< The host may touch an allocation while the device uses it.
+    bool atomics = false;    ///< The host and a running kernel can exchange values atomically.
+};
+
 /// What a device offers. Fixed when the device is adopted.
 struct capabilities {
+    [[nodiscard]] kind_support& operator[](memory_kind kind) {
+        return kinds[static_cast<std::size_t>(kind)];
+    }
+
+    [[nodiscard]] const kind_support& operator[](memory_kind kind) const {
+        return kinds[static_cast<std::size_t>(kind)];
+    }
+
+    /// Keeps only what `other` offers too.
+    void narrow_to(const capabilities& other) {
+        name += " and " + other.name;
+        max_allocation_bytes = std::min(max_allocation_bytes, other.max_allocation_bytes);
+        total_bytes = std::min(total_bytes, other.total_bytes);
+        integrated = integrated && other.integrated;
+        for (std::size_t index = 0; index < kinds.size(); ++index) {
+            const kind_support& theirs = other.kinds[index];
+            kinds[index] = {kinds[index].available && theirs.available,
+                            kinds[index].concurrent && theirs.concurrent,
+                            kinds[index].atomics && theirs.atomics};
+        }
+    }
+
     std::string name;
     std::size_t max_allocation_bytes = 0;
     std::size_t total_bytes = 0;
-    bool coarse_grain = false;  ///< It has `memory_kind::coarse_grain`.
-    bool device_memory = false; ///< It has `memory_kind::device`.
+    bool integrated = false; ///< It shares physical memory with the host.
+    std::array<kind_support, memory_kind_count> kinds{};
 };
 
 } // namespace umem

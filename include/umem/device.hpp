@@ -3,14 +3,17 @@
 #include <umem/block_info.hpp>
 #include <umem/capabilities.hpp>
 #include <umem/detail/state/adopt.hpp>
+#include <umem/policy/catalog.hpp>
 #include <umem/queue.hpp>
 
 #include <optional>
+#include <span>
+#include <vector>
 
 namespace umem {
 
-/// One device of the caller's context, and the owner of its queues and heaps. A cheap shared
-/// handle; thread-safe.
+/// One device of the caller's context, or several that share heaps, and the owner of its queues and
+/// heaps. A cheap shared handle; thread-safe.
 ///
 /// Queues, heaps and events keep their device alive. Dropping the last handle of them all does
 /// what `shutdown` does, so it waits. Once a call returns `errc::device_lost`, every later one
@@ -20,7 +23,16 @@ class device {
 public:
     /// Retains the context. Fails on a null handle, or a device that is not in the context.
     static result<device> adopt(Backend::context_type context, Backend::device_type id) {
-        result<Backend> opened = Backend::open(context, id);
+        return adopt(context, std::span(&id, 1));
+    }
+
+    /// Several devices of one context as one: every heap works on the queues of each, and offers
+    /// what they all do.
+    static result<device> adopt(Backend::context_type context,
+                                std::span<const typename Backend::device_type> ids) {
+        result<Backend> opened =
+            ids.empty() ? detail::fail(errc::invalid_argument, "the list of devices is empty")
+                        : Backend::open(context, ids);
         if (!opened) {
             return opened.error().from("device::adopt");
         }
@@ -48,6 +60,24 @@ public:
         return found ? std::optional(found->info()) : std::nullopt;
     }
 
+    /// The registered range that holds `pointer`, or whose mirror does.
+    [[nodiscard]] std::optional<registered_info> find_registered(const void* pointer) const {
+        if (!handle_ || !handle_->has_ranges.load(std::memory_order_relaxed)) {
+            return std::nullopt;
+        }
+        const std::lock_guard lock(handle_->mutex);
+        const detail::registered_range* found = detail::find_range(*handle_, pointer);
+        return found != nullptr ? std::optional(found->info()) : std::nullopt;
+    }
+
+    /// Waits for the work, on any queue, that could use the block or registered range that holds
+    /// `pointer`, and gives it back.
+    result<void> finish_using(const void* pointer) const {
+        return run_locked("device::finish_using", [&](state_type& state, auto& lock) {
+            return detail::finish_using(state, lock, pointer);
+        });
+    }
+
     /// Waits for everything submitted on any queue, and gives back every heap.
     result<void> finish() const {
         return run_locked("device::finish", detail::finish_device<Backend>);
@@ -71,12 +101,17 @@ public:
         return handle_ ? handle_->calls.offers() : umem::capabilities{};
     }
 
+    /// What each policy, with each of its variants, would give here or why it would fail.
+    [[nodiscard]] std::vector<policy_report> policies() const {
+        return detail::report_policies<Backend>(capabilities());
+    }
+
     bool operator==(const device&) const = default;
 
 private:
     friend class sync_guard<Backend>;
-    template <policy Policy>
-    friend class heap;
+    friend class basic_heap<Backend>;
+    friend detail::internals;
 
     using state_type = detail::device_state<Backend>;
 

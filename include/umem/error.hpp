@@ -16,6 +16,8 @@ enum class errc {
     out_of_memory,        ///< The heap's limit or the device's memory is used up.
     unknown_pointer,      ///< The pointer is not in a live block of this heap or device.
     invalid_free,         ///< The block is already free, or the pointer is not its start.
+    overlap,              ///< The range overlaps one that is registered or mapped.
+    not_present,          ///< The range is not in the map table.
     inside_callable,      ///< The call is not allowed inside a submit's callable or a host task.
     driver_failure,       ///< A driver call failed.
     work_failed,          ///< Submitted work ended in failure.

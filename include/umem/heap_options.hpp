@@ -1,12 +1,26 @@
 #pragma once
 
+#include <umem/capabilities.hpp>
+
 #include <cstddef>
+#include <cstdint>
 #include <limits>
+#include <span>
 
 namespace umem {
 
 inline constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
+enum class usm_kind : std::uint8_t { shared, host, device };
+
+enum class zero_copy_mode : std::uint8_t {
+    automatic, ///< On if the device is integrated and can reach ordinary host memory.
+    force,     ///< On if the device can reach it, like LLVM's `OMPX_APU_MAPS`.
+    require,   ///< The same, but an error if it cannot, like `requires unified_shared_memory`.
+    forbid,
+};
+
+/// A policy ignores the options of the others, so that its name is all that a program changes.
 struct heap_options {
     /// The most that the heap may hold from the driver. At least 64 KiB.
     std::size_t max_bytes = unlimited;
@@ -18,6 +32,22 @@ struct heap_options {
     /// and leaves the device idle. Without it, unused memory is kept up to 1.25 times the peak plus
     /// 8 MiB.
     std::size_t max_cached_bytes = unlimited;
+
+    /// The host and a running kernel must be able to exchange values atomically. Any policy fails
+    /// if its memory cannot do that.
+    bool atomics = false;
+
+    /// For `USM`.
+    usm_kind kind = usm_kind::shared;
+
+    /// For `PinnedHost`: memory that only copies use, which any device can pin.
+    bool copies_only = false;
+
+    /// For `AutoZeroCopy`.
+    zero_copy_mode zero_copy = zero_copy_mode::automatic;
+
+    /// For `AutoZeroCopy`: other devices that must agree. Read only while the heap is made.
+    std::span<const capabilities> group{};
 };
 
 } // namespace umem

@@ -8,6 +8,19 @@ namespace umem {
 /// A heap's counters. Blocks count at their rounded size. While no other thread uses the heap,
 /// `reserved_bytes == live_bytes + pending_bytes + cached_bytes`.
 struct heap_stats {
+    heap_stats& operator+=(const heap_stats& other) {
+        live_bytes += other.live_bytes;
+        peak_bytes += other.peak_bytes;
+        pending_bytes += other.pending_bytes;
+        cached_bytes += other.cached_bytes;
+        reserved_bytes += other.reserved_bytes;
+        slabs += other.slabs;
+        driver_calls += other.driver_calls;
+        bytes_to_device += other.bytes_to_device;
+        bytes_to_host += other.bytes_to_host;
+        return *this;
+    }
+
     std::size_t live_bytes = 0;        ///< Allocated and not freed.
     std::size_t peak_bytes = 0;        ///< The most ever live: exact for one thread, else within
                                        ///< a few MiB a thread.

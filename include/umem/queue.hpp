@@ -1,6 +1,6 @@
 #pragma once
 
-#include <umem/detail/ordering/commands.hpp>
+#include <umem/detail/commands/copy.hpp>
 #include <umem/detail/ordering/host_task.hpp>
 #include <umem/event.hpp>
 #include <umem/policy/concept.hpp>
@@ -18,8 +18,8 @@ namespace umem {
 template <backend Backend>
 class device;
 
-template <policy Policy>
-class heap;
+template <backend Backend>
+class basic_heap;
 
 template <backend Backend>
 class sync_guard;
@@ -81,53 +81,50 @@ public:
         return start_task(std::span(uses), std::move(task));
     }
 
-    /// Submits a copy. Each side is within one block, or is ordinary host memory that stays valid
-    /// until the copy has ended. They may not overlap.
+    /// Submits a copy. Each side is within one block or registered range, or is ordinary host
+    /// memory that stays valid until the copy has ended. They may not overlap.
     result<void> copy(void* to, const void* from, std::size_t bytes) const {
-        return handle_.run("queue::copy", [&](auto& device, auto& state) {
-            return submit_copy(device, state, to, from, bytes);
-        });
+        return start_copy(to, from, detail::copy_shape::flat(bytes));
     }
 
-    /// `copy`, then `finish`.
+    /// A 2D or 3D copy. The sides may interleave, but no two rows may overlap.
+    result<void> copy(const pitched<void>& to, const pitched<const void>& from,
+                      const extent& size) const {
+        return start_copy(to, from, size);
+    }
+
+    /// `copy`, then `finish`. For large copies of ordinary host memory, a `copier` is faster.
     result<void> copy_and_finish(void* to, const void* from, std::size_t bytes) const {
-        return handle_.run_locked("queue::copy_and_finish",
-                                  [&](auto& device, auto& lock, auto& state) -> result<void> {
-                                      UMEM_TRY(device.require_outside_callable("wait"));
-                                      lock.unlock();
-                                      UMEM_TRY(submit_copy(device, state, to, from, bytes));
-                                      lock.lock();
-                                      return finish_locked(device, lock, state, true, true);
-                                  });
+        return handle_.run(
+            "queue::copy_and_finish", [&](auto& device, auto& state) -> result<void> {
+                const auto job =
+                    detail::check_copy(device, to, from, detail::copy_shape::flat(bytes));
+                UMEM_TRY(job);
+                return detail::copy_and_finish(device, state, job.value());
+            });
     }
 
     /// Submits a fill of `count` copies of `pattern`, within one block. `to` is aligned to the
     /// pattern's size.
     result<void> fill(void* to, const fill_pattern auto& pattern, std::size_t count) const {
-        return handle_.run("queue::fill", [&](auto& device, auto& state) -> result<void> {
-            const result<std::size_t> bytes = detail::fill_size(to, sizeof(pattern), count);
-            UMEM_TRY(bytes);
-            const result<use> target = detail::checked_range(device.slabs, "destination", to,
-                                                             bytes.value(), access::write, false);
-            UMEM_TRY(target);
-            return submit_command(
-                device, state, {target.value()}, bytes.value(), [&](Backend& calls) {
-                    return calls.fill(state.native(), to, std::as_bytes(std::span(&pattern, 1)),
-                                      bytes.value());
-                });
+        return handle_.run("queue::fill", [&](auto& device, auto& state) {
+            return detail::submit_fill(device, state, to, std::as_bytes(std::span(&pattern, 1)),
+                                       count);
         });
     }
 
-    /// Submits a hint that part of a block will next be used at `to`. As after any submit, the
-    /// host gets the block back at a wait.
+    /// Submits a prefetch: a hint that part of a block will next be used at `to`. As after any
+    /// submit, the host gets the block back at a wait.
     result<void> migrate(const void* pointer, std::size_t bytes, location to) const {
-        return handle_.run("queue::migrate", [&](auto& device, auto& state) -> result<void> {
-            const result<use> moved = detail::checked_range(device.slabs, "pointer", pointer, bytes,
-                                                            access::read_write, false);
-            UMEM_TRY(moved);
-            return submit_command(device, state, {moved.value()}, bytes, [&](Backend& calls) {
-                return calls.migrate(state.native(), pointer, bytes, to);
-            });
+        return hint("queue::migrate", pointer, bytes, [&](Backend& calls, const operand& at) {
+            return calls.migrate(native(), at, bytes, to);
+        });
+    }
+
+    /// Submits the driver's own `advice` on part of a block. Memory that takes none ignores it.
+    result<void> advise(const void* pointer, std::size_t bytes, Backend::advice_type advice) const {
+        return hint("queue::advise", pointer, bytes, [&](Backend& calls, const operand& at) {
+            return calls.advise(native(), at, bytes, advice);
         });
     }
 
@@ -149,13 +146,12 @@ public:
                 return detail::fail(errc::invalid_argument, "the event is not of this device");
             }
             const std::array events{earlier.native()};
-            return submit_command(device, state, {}, 1, [&](Backend& calls) {
-                {
-                    const std::lock_guard lock(device.mutex);
-                    detail::inherit_heaps(state, *earlier.state_);
-                }
+            UMEM_TRY(detail::submit_command(device, state, {}, [&](Backend& calls) {
+                const std::lock_guard lock(device.mutex);
+                detail::inherit_heaps(state, *earlier.state_);
                 return calls.barrier(state.native(), events);
-            });
+            }));
+            return {};
         });
     }
 
@@ -163,26 +159,26 @@ public:
     /// any other idle heap. For that it also waits for other queues' work on those heaps.
     result<void> finish() const {
         return handle_.run_locked("queue::finish", [](auto& device, auto& lock, auto& state) {
-            return finish_locked(device, lock, state, true, true);
+            return detail::finish_queue(device, lock, state, {});
         });
     }
 
     /// Waits for this queue alone. The host gets no memory back.
     result<void> finish_without_remap() const {
-        return handle_.run_locked("queue::finish_without_remap",
-                                  [](auto& device, auto& lock, auto& state) {
-                                      return finish_locked(device, lock, state, false, true);
-                                  });
+        return handle_.run_locked(
+            "queue::finish_without_remap", [](auto& device, auto& lock, auto& state) {
+                return detail::finish_queue(device, lock, state, {.remaps = false});
+            });
     }
 
     /// `finish`, for a caller that has itself waited for every submit made on this queue so far.
     result<void> already_waited() const {
-        return handle_.run_locked("queue::already_waited",
-                                  [](auto& device, auto& lock, auto& state) -> result<void> {
-                                      UMEM_TRY(device.require_outside_callable("wait"));
-                                      state.complete(state.enqueued());
-                                      return finish_locked(device, lock, state, true, false);
-                                  });
+        return handle_.run_locked(
+            "queue::already_waited", [](auto& device, auto& lock, auto& state) -> result<void> {
+                UMEM_TRY(device.require_outside_callable("wait"));
+                state.complete(state.enqueued());
+                return detail::finish_queue(device, lock, state, {.foreign_work = false});
+            });
     }
 
     /// Lets go of the driver's queue now, without waiting for its work. Memory that the work uses
@@ -207,8 +203,8 @@ public:
 private:
     friend class device<Backend>;
     friend class sync_guard<Backend>;
-    template <policy Policy>
-    friend class heap;
+    friend class basic_heap<Backend>;
+    friend detail::internals;
 
     using device_state = detail::device_state<Backend>;
     using state_type = detail::queue_state<Backend>;
@@ -243,38 +239,22 @@ private:
         });
     }
 
-    /// Submits `command(backend)`, unless it would move no bytes.
-    template <class Command>
-    static result<void> submit_command(device_state& device, state_type& state,
-                                       std::initializer_list<use> uses, std::size_t bytes,
-                                       Command command) {
-        return detail::submit(device, state, std::span(uses), nullptr, [&] {
-            driver_status outcome;
-            if (bytes != 0) {
-                device.calls.release([&](Backend& calls) { outcome = command(calls); });
-            }
-            return outcome;
+    result<void> start_copy(const auto& to, const auto& from, const auto& size) const {
+        return handle_.run("queue::copy", [&](auto& device, auto& state) -> result<void> {
+            const result<detail::checked_copy> job = detail::check_copy(device, to, from, size);
+            UMEM_TRY(job);
+            UMEM_TRY(detail::submit_copy(device, state, job.value()));
+            return {};
         });
     }
 
-    static result<void> submit_copy(device_state& device, state_type& state, void* to,
-                                    const void* from, std::size_t bytes) {
-        const result<use> target =
-            detail::checked_range(device.slabs, "destination", to, bytes, access::write, true);
-        UMEM_TRY(target);
-        const result<use> source =
-            detail::checked_range(device.slabs, "source", from, bytes, access::read, true);
-        UMEM_TRY(source);
-        UMEM_TRY(detail::require_disjoint(to, from, bytes));
-        return submit_command(
-            device, state, {target.value(), source.value()}, bytes,
-            [&](Backend& calls) { return calls.copy(state.native(), to, from, bytes); });
-    }
-
-    static result<void> finish_locked(device_state& device, detail::device_lock& lock,
-                                      state_type& state, bool remaps, bool foreign_work) {
-        const std::array queues{&state};
-        return detail::finish_queues<Backend>(device, lock, queues, remaps, foreign_work);
+    template <class Command>
+    result<void> hint(const char* call, const void* pointer, std::size_t bytes,
+                      Command command) const {
+        return handle_.run(call, [&](auto& device, auto& state) {
+            return detail::submit_on(
+                device, state, {"pointer", pointer, bytes, access::read_write, false}, command);
+        });
     }
 
     detail::handle<Backend, state_type> handle_;

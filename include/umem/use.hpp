@@ -19,7 +19,7 @@ public:
 
     /// Every block of `heap`.
     template <class Heap>
-        requires requires { typename Heap::policy_type; }
+        requires requires(const Heap& heap) { heap.plan(); }
     use(const Heap& heap, access mode) : heap_(heap.pool()), mode_(mode), whole_heap_(true) {}
 
     [[nodiscard]] access mode() const noexcept { return mode_; }

@@ -4,6 +4,7 @@
 #include <umem/capabilities.hpp>
 #include <umem/result.hpp>
 
+#include <atomic>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -27,23 +28,44 @@ struct command_state {
     int failure = 0; ///< The driver's code, if it ended in failure.
 };
 
-/// A driver's calls and capabilities, with no logic. One object stands for one device.
+/// One driver allocation.
+struct allocation {
+    memory_kind kind{};
+    bool atomics = false;
+    std::size_t bytes = 0;
+    void* base = nullptr;
+    void* token = nullptr; ///< Whatever else the backend needs to free it.
+};
+
+/// Memory that a command works on. The caller's own has the kind `system` and no allocation.
+struct operand {
+    void* pointer = nullptr;
+    memory_kind kind = memory_kind::system;
+    void* allocation_base = nullptr;
+    std::size_t allocation_bytes = 0;
+    std::atomic<void*>* token = nullptr; ///< The allocation's. A backend may set it once.
+    std::size_t pitch = 0;               ///< From one row to the next, for `copy_rows`.
+};
+
+/// A driver's calls and capabilities, with no logic. One object stands for one device, or for
+/// several of one context.
 ///
-/// Every call must be thread-safe. Only `wait` and `free` may block. A call that fails has no
-/// effect. Queues and events are handles whose default value means none.
+/// Every call must be thread-safe. Only `wait`, `allocate` and `free` may block. A call that fails
+/// has no effect. Queues and events are handles whose default value means none.
 template <class B>
 concept backend =
     std::movable<B> &&
-    requires(B& driver, typename B::context_type context, typename B::device_type device,
-             typename B::queue_type queue, typename B::event_type event, void* pointer,
-             std::size_t bytes, memory_kind kind, int code,
+    requires(B& driver, typename B::context_type context,
+             std::span<const typename B::device_type> devices, typename B::queue_type queue,
+             typename B::event_type event, void* pointer, std::size_t bytes, allocation memory,
+             const operand at, int code, typename B::advice_type advice,
              std::span<const typename B::event_type> events, std::span<const std::byte> pattern,
              command_state& state) {
         // What a submit's callable returns. `int(status)` is the driver's code.
         typename B::status_type;
 
         // Checks and retains the caller's handles. `close` releases them.
-        { B::open(context, device) } -> std::same_as<result<B>>;
+        { B::open(context, devices) } -> std::same_as<result<B>>;
         driver.close();
         { driver.offers() } -> std::same_as<const capabilities&>;
 
@@ -53,9 +75,10 @@ concept backend =
         driver.release_queue(queue);
         { driver.flush(queue) } -> std::same_as<driver_status>;
 
-        // Aligned to 128 bytes.
-        { driver.allocate(kind, bytes, pointer) } -> std::same_as<driver_status>;
-        driver.free(kind, pointer);
+        // Sets `base`, aligned to 128 bytes, and `token`. `queue` is umem's own, and is never busy
+        // for long.
+        { driver.allocate(memory, queue) } -> std::same_as<driver_status>;
+        driver.free(memory, queue);
 
         // Commands. They start after `events`, and the last argument receives their own event.
         { driver.map(queue, pointer, bytes, events, event) } -> std::same_as<driver_status>;
@@ -64,9 +87,15 @@ concept backend =
         { driver.mark(queue, event) } -> std::same_as<driver_status>;
         // Holds later commands until `events` have ended or, with none, every earlier command.
         { driver.barrier(queue, events) } -> std::same_as<driver_status>;
-        { driver.copy(queue, pointer, pointer, bytes) } -> std::same_as<driver_status>;
-        { driver.fill(queue, pointer, pattern, bytes) } -> std::same_as<driver_status>;
-        { driver.migrate(queue, pointer, bytes, location::host) } -> std::same_as<driver_status>;
+        // To, then from. The event may be null.
+        { driver.copy(queue, at, at, bytes, events, &event) } -> std::same_as<driver_status>;
+        // A 2D copy of rows of some bytes, between operands that `can_copy_rows` accepts.
+        { driver.can_copy_rows(at, at) } -> std::same_as<bool>;
+        { driver.copy_rows(queue, at, at, bytes, bytes) } -> std::same_as<driver_status>;
+        { driver.fill(queue, at, pattern, bytes) } -> std::same_as<driver_status>;
+        // Hints. They do nothing on memory that they do not apply to.
+        { driver.migrate(queue, at, bytes, location::host) } -> std::same_as<driver_status>;
+        { driver.advise(queue, at, bytes, advice) } -> std::same_as<driver_status>;
 
         { driver.query(event, state) } -> std::same_as<driver_status>;
         { driver.wait(event) } -> std::same_as<driver_status>;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <umem/detail/errors.hpp>
-#include <umem/policy/concept.hpp>
+#include <umem/policy/first_kind.hpp>
 
 namespace umem {
 
@@ -10,13 +9,10 @@ namespace umem {
 template <backend Backend>
 struct CoarseGrainMapped {
     using backend_type = Backend;
+    static constexpr const char* name = "CoarseGrainMapped";
 
-    static result<memory_plan> plan(const capabilities& offered) {
-        if (!offered.coarse_grain) {
-            return detail::fail(errc::unsupported, "CoarseGrainMapped needs coarse-grained shared ",
-                                "virtual memory (SVM), which ", offered.name, " lacks");
-        }
-        return memory_plan{.kind = memory_kind::coarse_grain, .changes_hands = true};
+    static result<memory_plan> plan(const capabilities& offered, const heap_options& options) {
+        return plan_first_kind(name, {memory_kind::coarse_grain}, offered, options);
     }
 };
 

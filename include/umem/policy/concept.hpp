@@ -1,23 +1,35 @@
 #pragma once
 
 #include <umem/backend/concept.hpp>
+#include <umem/heap_options.hpp>
 
 #include <concepts>
+#include <string>
 
 namespace umem {
 
 /// What a policy decides. Pooling, map state and release follow from it.
 struct memory_plan {
-    memory_kind kind;
+    memory_kind kind{};
 
-    /// The host and the device take turns: a submit unmaps, and a wait maps again.
-    bool changes_hands;
+    /// The host and the device take turns: a submit takes the heap, and a wait gives it back.
+    bool changes_hands = false;
+
+    /// Changing hands takes an unmap or a map.
+    bool needs_maps = false;
+
+    /// The host and a running kernel can exchange values atomically.
+    bool atomics = false;
+
+    /// What was chosen, in words.
+    std::string reason{};
 };
 
 /// Turns what a device offers into a plan, or an error that names what the device lacks.
 template <class P>
-concept policy = backend<typename P::backend_type> && requires(const capabilities& offered) {
-    { P::plan(offered) } -> std::same_as<result<memory_plan>>;
-};
+concept policy = backend<typename P::backend_type> &&
+                 requires(const capabilities& offered, const heap_options& options) {
+                     { P::plan(offered, options) } -> std::same_as<result<memory_plan>>;
+                 };
 
 } // namespace umem

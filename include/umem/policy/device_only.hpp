@@ -1,7 +1,6 @@
 #pragma once
 
-#include <umem/detail/errors.hpp>
-#include <umem/policy/concept.hpp>
+#include <umem/policy/first_kind.hpp>
 
 namespace umem {
 
@@ -10,13 +9,10 @@ namespace umem {
 template <backend Backend>
 struct DeviceOnly {
     using backend_type = Backend;
+    static constexpr const char* name = "DeviceOnly";
 
-    static result<memory_plan> plan(const capabilities& offered) {
-        if (!offered.device_memory) {
-            return detail::fail(errc::unsupported, "DeviceOnly needs device memory that has an ",
-                                "address, such as SVM, which ", offered.name, " lacks");
-        }
-        return memory_plan{.kind = memory_kind::device, .changes_hands = false};
+    static result<memory_plan> plan(const capabilities& offered, const heap_options& options) {
+        return plan_first_kind(name, {memory_kind::device}, offered, options);
     }
 };
 

@@ -1,33 +1,38 @@
 #pragma once
 
-#include <umem/backend/concept.hpp>
-#include <umem/backend/opencl/inspect.hpp>
+#include <umem/backend/opencl/memory.hpp>
 
+#include <algorithm>
 #include <span>
 #include <utility>
+#include <vector>
 
 namespace umem {
 
 /// The OpenCL backend. `umem::backend` says what each call does. Thread-safe, as OpenCL is.
-class opencl {
+class opencl : public detail::opencl_memory {
 public:
     using context_type = cl_context;
     using device_type = cl_device_id;
     using queue_type = cl_command_queue;
     using event_type = cl_event;
     using status_type = cl_int;
-    using event_list = std::span<const cl_event>;
+    using advice_type = cl_mem_advice_intel;
+    using event_list = detail::opencl_events;
 
-    static result<opencl> open(cl_context context, cl_device_id device) {
-        if (context == nullptr || device == nullptr) {
+    static result<opencl> open(cl_context context, std::span<const cl_device_id> devices) {
+        if (context == nullptr ||
+            std::find(devices.begin(), devices.end(), nullptr) != devices.end()) {
             return detail::fail(errc::invalid_argument, "the ",
                                 context == nullptr ? "context" : "device", " is null");
         }
-        result<capabilities> offered = detail::opencl_capabilities(context, device);
+        result<capabilities> offered = detail::opencl_capabilities(context, devices);
         UMEM_TRY(offered);
+        detail::opencl_usm_calls usm;
+        UMEM_TRY(usm.load(devices.front(), offered.value()));
         // The context keeps its devices alive.
         UMEM_TRY(detail::opencl_checked("clRetainContext", clRetainContext(context)));
-        return opencl(context, device, std::move(offered).value());
+        return opencl(context, devices, usm, std::move(offered).value());
     }
 
     void close() { clReleaseContext(context_); }
@@ -35,7 +40,7 @@ public:
     [[nodiscard]] const capabilities& offers() const { return capabilities_; }
 
     result<bool> adopt_queue(cl_command_queue queue) {
-        result<bool> in_order = detail::opencl_queue_order(queue, context_, device_);
+        result<bool> in_order = detail::opencl_queue_order(queue, context_, devices_);
         UMEM_TRY(in_order);
         UMEM_TRY(detail::opencl_checked("clRetainCommandQueue", clRetainCommandQueue(queue)));
         return in_order;
@@ -43,7 +48,7 @@ public:
 
     driver_status create_queue(cl_command_queue& queue) {
         cl_int code = CL_SUCCESS;
-        queue = clCreateCommandQueueWithProperties(context_, device_, nullptr, &code);
+        queue = clCreateCommandQueueWithProperties(context_, devices_.front(), nullptr, &code);
         return {"clCreateCommandQueueWithProperties", code};
     }
 
@@ -51,26 +56,17 @@ public:
 
     static driver_status flush(cl_command_queue queue) { return {"clFlush", clFlush(queue)}; }
 
-    /// Device-only memory is coarse-grained SVM that is never mapped. clSVMAlloc gives no code.
-    driver_status allocate(memory_kind /*kind*/, std::size_t bytes, void*& pointer) {
-        constexpr cl_uint alignment = 128;
-        pointer = clSVMAlloc(context_, CL_MEM_READ_WRITE, bytes, alignment);
-        return {"clSVMAlloc", pointer != nullptr ? CL_SUCCESS : CL_MEM_OBJECT_ALLOCATION_FAILURE};
-    }
-
-    void free(memory_kind /*kind*/, void* pointer) { clSVMFree(context_, pointer); }
-
     static driver_status map(cl_command_queue queue, void* pointer, std::size_t bytes,
                              event_list after, cl_event& done) {
         return {"clEnqueueSVMMap",
                 clEnqueueSVMMap(queue, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, pointer, bytes,
-                                count(after), list(after), &done)};
+                                detail::opencl_count(after), detail::opencl_list(after), &done)};
     }
 
     static driver_status unmap(cl_command_queue queue, void* pointer, std::size_t /*bytes*/,
                                event_list after, cl_event& done) {
-        return {"clEnqueueSVMUnmap",
-                clEnqueueSVMUnmap(queue, pointer, count(after), list(after), &done)};
+        return {"clEnqueueSVMUnmap", clEnqueueSVMUnmap(queue, pointer, detail::opencl_count(after),
+                                                       detail::opencl_list(after), &done)};
     }
 
     static driver_status mark(cl_command_queue queue, cl_event& done) {
@@ -80,27 +76,8 @@ public:
 
     static driver_status barrier(cl_command_queue queue, event_list after) {
         return {"clEnqueueBarrierWithWaitList",
-                clEnqueueBarrierWithWaitList(queue, count(after), list(after), nullptr)};
-    }
-
-    static driver_status copy(cl_command_queue queue, void* to, const void* from,
-                              std::size_t bytes) {
-        return {"clEnqueueSVMMemcpy",
-                clEnqueueSVMMemcpy(queue, CL_FALSE, to, from, bytes, 0, nullptr, nullptr)};
-    }
-
-    static driver_status fill(cl_command_queue queue, void* to, std::span<const std::byte> pattern,
-                              std::size_t bytes) {
-        return {"clEnqueueSVMMemFill",
-                clEnqueueSVMMemFill(queue, to, pattern.data(), pattern.size(), bytes, 0, nullptr,
-                                    nullptr)};
-    }
-
-    static driver_status migrate(cl_command_queue queue, const void* pointer, std::size_t bytes,
-                                 location to) {
-        const cl_mem_migration_flags flags = to == location::host ? CL_MIGRATE_MEM_OBJECT_HOST : 0;
-        return {"clEnqueueSVMMigrateMem",
-                clEnqueueSVMMigrateMem(queue, 1, &pointer, &bytes, flags, 0, nullptr, nullptr)};
+                clEnqueueBarrierWithWaitList(queue, detail::opencl_count(after),
+                                             detail::opencl_list(after), nullptr)};
     }
 
     static driver_status query(cl_event event, command_state& state) {
@@ -144,16 +121,14 @@ public:
     }
 
 private:
-    opencl(cl_context context, cl_device_id device, capabilities offered)
-        : context_(context), device_(device), capabilities_(std::move(offered)) {}
-
-    static cl_uint count(event_list events) { return static_cast<cl_uint>(events.size()); }
-    static const cl_event* list(event_list events) {
-        return events.empty() ? nullptr : events.data();
-    }
+    opencl(cl_context context, std::span<const cl_device_id> devices,
+           const detail::opencl_usm_calls& usm, capabilities offered)
+        : opencl_memory(context, devices.size() == 1 ? devices.front() : nullptr, usm),
+          context_(context), devices_(devices.begin(), devices.end()),
+          capabilities_(std::move(offered)) {}
 
     cl_context context_;
-    cl_device_id device_;
+    std::vector<cl_device_id> devices_;
     capabilities capabilities_;
 };
 

@@ -6,7 +6,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <limits>
+#include <span>
+#include <string>
 #include <vector>
 
 namespace umem::detail {
@@ -36,51 +37,122 @@ cl_int opencl_info(auto get, Handle handle, cl_uint name, std::vector<T>& values
     return get(handle, name, bytes, static_cast<void*>(values.data()), nullptr);
 }
 
-inline result<capabilities> opencl_capabilities(cl_context context, cl_device_id device) {
-    const auto device_info = [](cl_device_id of, cl_device_info name, auto& value) {
-        return opencl_checked("clGetDeviceInfo", opencl_info(clGetDeviceInfo, of, name, value));
-    };
-    const auto to_size = [](cl_ulong bytes) {
-        return static_cast<std::size_t>(std::min<cl_ulong>(bytes, SIZE_MAX));
-    };
+inline result<void> opencl_device_info(cl_device_id device, cl_device_info name, auto& value) {
+    return opencl_checked("clGetDeviceInfo", opencl_info(clGetDeviceInfo, device, name, value));
+}
 
+/// Leaves `value` as it is if the device's OpenCL version does not know the query.
+inline result<void> opencl_optional_info(cl_device_id device, cl_device_info name, auto& value) {
+    result<void> asked = opencl_device_info(device, name, value);
+    return !asked && asked.error().driver_code() == CL_INVALID_VALUE ? result<void>{} : asked;
+}
+
+inline result<std::string> opencl_device_text(cl_device_id device, cl_device_info name) {
+    std::vector<char> text;
+    UMEM_TRY(opencl_device_info(device, name, text));
+    return std::string(text.begin(), std::find(text.begin(), text.end(), '\0'));
+}
+
+inline result<void> add_opencl_svm(cl_device_id device, capabilities& offered) {
+    cl_device_svm_capabilities svm = 0;
+    UMEM_TRY(opencl_optional_info(device, CL_DEVICE_SVM_CAPABILITIES, svm));
+    const auto live = [svm](cl_device_svm_capabilities bit) {
+        const bool has = (svm & bit) != 0;
+        return kind_support{has, has, has && (svm & CL_DEVICE_SVM_ATOMICS) != 0};
+    };
+    const bool coarse = (svm & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) != 0;
+    offered[memory_kind::coarse_grain].available = coarse;
+    offered[memory_kind::device].available = coarse;
+    offered[memory_kind::fine_grain] = live(CL_DEVICE_SVM_FINE_GRAIN_BUFFER);
+    offered[memory_kind::system] = live(CL_DEVICE_SVM_FINE_GRAIN_SYSTEM);
+    return {};
+}
+
+/// A device allocation belongs to one device, so several devices get none.
+inline result<void> add_opencl_usm(cl_device_id device, bool alone, capabilities& offered) {
+    const result<std::string> extensions = opencl_device_text(device, CL_DEVICE_EXTENSIONS);
+    UMEM_TRY(extensions);
+    if ((' ' + extensions.value() + ' ').find(" cl_intel_unified_shared_memory ") ==
+        std::string::npos) {
+        return {};
+    }
+    const auto add = [&](memory_kind kind, cl_device_info name) -> result<void> {
+        cl_device_unified_shared_memory_capabilities_intel bits = 0;
+        UMEM_TRY(opencl_device_info(device, name, bits));
+        const bool host_side = !is_device_only(kind);
+        if (!offered[kind].available) {
+            offered[kind] = {
+                (bits & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL) != 0,
+                host_side && (bits & CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL) != 0,
+                host_side && (bits & CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL) != 0};
+        }
+        return {};
+    };
+    UMEM_TRY(add(memory_kind::usm_host, CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL));
+    UMEM_TRY(add(memory_kind::system, CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL));
+    if (!alone) {
+        return add(memory_kind::usm_shared, CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
+    }
+    UMEM_TRY(add(memory_kind::usm_device, CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL));
+    return add(memory_kind::usm_shared, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
+}
+
+inline std::size_t opencl_size(cl_ulong bytes) {
+    return static_cast<std::size_t>(std::min<cl_ulong>(bytes, SIZE_MAX));
+}
+
+inline result<capabilities> opencl_capabilities(cl_device_id device, bool alone) {
+    const result<std::string> name = opencl_device_text(device, CL_DEVICE_NAME);
+    UMEM_TRY(name);
+    cl_ulong total = 0;
+    cl_bool unified = CL_FALSE;
+    UMEM_TRY(opencl_device_info(device, CL_DEVICE_GLOBAL_MEM_SIZE, total));
+    UMEM_TRY(opencl_optional_info(device, CL_DEVICE_HOST_UNIFIED_MEMORY, unified));
+    capabilities offered{.name = name.value(),
+                         .max_allocation_bytes = SIZE_MAX,
+                         .total_bytes = opencl_size(total),
+                         .integrated = unified != CL_FALSE};
+    UMEM_TRY(add_opencl_svm(device, offered));
+    UMEM_TRY(add_opencl_usm(device, alone, offered));
+    // Copies by address need SVM or USM.
+    const bool copies =
+        offered[memory_kind::device].available || offered[memory_kind::usm_host].available;
+    offered[memory_kind::staging] = {.available = copies, .concurrent = copies};
+    return offered;
+}
+
+/// What all of `devices`, of which there is at least one, offer.
+inline result<capabilities> opencl_capabilities(cl_context context,
+                                                std::span<const cl_device_id> devices) {
     std::vector<cl_device_id> members;
     UMEM_TRY(opencl_checked("clGetContextInfo",
                             opencl_info(clGetContextInfo, context, CL_CONTEXT_DEVICES, members)));
-    if (std::find(members.begin(), members.end(), device) == members.end()) {
-        return fail(errc::invalid_argument, "the device is not in this context");
+    capabilities common;
+    for (const cl_device_id& device : devices) {
+        if (std::find(members.begin(), members.end(), device) == members.end()) {
+            return fail(errc::invalid_argument, "the device is not in this context");
+        }
+        const result<capabilities> offered = opencl_capabilities(device, devices.size() == 1);
+        UMEM_TRY(offered);
+        if (&device == devices.data()) {
+            common = offered.value();
+        } else {
+            common.narrow_to(offered.value());
+        }
     }
-
     // clSVMAlloc obeys the smallest limit in the context.
-    cl_ulong max_allocation = std::numeric_limits<cl_ulong>::max();
     for (cl_device_id member : members) {
         cl_ulong limit = 0;
-        UMEM_TRY(device_info(member, CL_DEVICE_MAX_MEM_ALLOC_SIZE, limit));
-        max_allocation = std::min(max_allocation, limit);
+        UMEM_TRY(opencl_device_info(member, CL_DEVICE_MAX_MEM_ALLOC_SIZE, limit));
+        common.max_allocation_bytes = std::min(common.max_allocation_bytes, opencl_size(limit));
     }
-
-    std::vector<char> name;
-    cl_ulong total = 0;
-    UMEM_TRY(device_info(device, CL_DEVICE_NAME, name));
-    UMEM_TRY(device_info(device, CL_DEVICE_GLOBAL_MEM_SIZE, total));
-
-    // OpenCL 1.2 does not know this query.
-    cl_device_svm_capabilities svm = 0;
-    if (result<void> asked = device_info(device, CL_DEVICE_SVM_CAPABILITIES, svm);
-        !asked && asked.error().driver_code() != CL_INVALID_VALUE) {
-        return asked.error();
-    }
-    const bool has_svm = (svm & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) != 0;
-    return capabilities{.name = {name.begin(), std::find(name.begin(), name.end(), '\0')},
-                        .max_allocation_bytes = to_size(max_allocation),
-                        .total_bytes = to_size(total),
-                        .coarse_grain = has_svm,
-                        .device_memory = has_svm};
+    return common;
 }
 
-/// Whether `queue` runs its commands in order. Fails unless it is on `context` and `device`.
+/// Whether `queue` runs its commands in order. Fails unless it is on `context` and one of
+/// `devices`.
 inline result<bool> opencl_queue_order(cl_command_queue queue, cl_context context,
-                                       cl_device_id device) {
+                                       std::span<const cl_device_id> devices) {
     const auto queue_info = [queue](cl_command_queue_info name, auto& value) {
         return opencl_checked("clGetCommandQueueInfo",
                               opencl_info(clGetCommandQueueInfo, queue, name, value));
@@ -91,7 +163,8 @@ inline result<bool> opencl_queue_order(cl_command_queue queue, cl_context contex
     UMEM_TRY(queue_info(CL_QUEUE_CONTEXT, its_context));
     UMEM_TRY(queue_info(CL_QUEUE_DEVICE, its_device));
     UMEM_TRY(queue_info(CL_QUEUE_PROPERTIES, properties));
-    if (its_context != context || its_device != device) {
+    if (its_context != context ||
+        std::find(devices.begin(), devices.end(), its_device) == devices.end()) {
         return fail(errc::invalid_argument, "the queue belongs to another ",
                     its_context != context ? "context" : "device");
     }

@@ -109,6 +109,14 @@ UMEM_HOT placement try_allocate(device_state<B>& device, heap_state<B>& heap, st
     return heap.allocate(slot, request(bytes, alignment));
 }
 
+template <backend B>
+result<void*> allocate(device_state<B>& device, heap_state<B>& heap, std::size_t bytes,
+                       std::size_t alignment) {
+    const placement placed = try_allocate(device, heap, bytes, alignment);
+    return placed.is_ready() ? result<void*>(placed.address)
+                             : finish_allocation(device, heap, bytes, alignment, placed);
+}
+
 /// Like `allocate`, but device-only memory may still be in use by earlier work on `queue`.
 template <backend B>
 result<void*> allocate_on(device_state<B>& device, heap_state<B>& heap, queue_state<B>& queue,
@@ -116,7 +124,7 @@ result<void*> allocate_on(device_state<B>& device, heap_state<B>& heap, queue_st
     {
         const std::lock_guard lock(device.mutex);
         UMEM_TRY(require_attached(device, queue));
-        if (heap.kind == memory_kind::device && is_ordinary(device, heap, bytes, alignment)) {
+        if (is_device_only(heap.kind) && is_ordinary(device, heap, bytes, alignment)) {
             collect_frees(device, heap);
             UMEM_TRY(queue.keep_order());
             if (const std::optional<block> reused =
@@ -126,9 +134,7 @@ result<void*> allocate_on(device_state<B>& device, heap_state<B>& heap, queue_st
             }
         }
     }
-    const placement placed = try_allocate(device, heap, bytes, alignment);
-    return placed.is_ready() ? result<void*>(placed.address)
-                             : finish_allocation(device, heap, bytes, alignment, placed);
+    return allocate(device, heap, bytes, alignment);
 }
 
 /// Says why the pool refused a free.

@@ -41,17 +41,17 @@ template <backend B>
 /// its own one at a time, and asks again in case the rest of the process was making one.
 template <backend B>
 result<void> ask_driver(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
-                        std::size_t bytes, void*& base) {
+                        allocation& memory) {
     constexpr int attempts = 4;
     device.await(lock, [&] { return !device.allocating; });
     device.allocating = true;
+    const typename B::queue_type own = device.own_queue->native();
     result<void> allocated;
     for (int attempt = 0; attempt < attempts; ++attempt) {
         ++heap.counters.driver_calls;
         allocated = device.unlocked(lock, [&] {
             std::this_thread::sleep_for(std::chrono::microseconds(300 * attempt));
-            return device.calls.call(
-                [&](B& calls) { return calls.allocate(heap.kind, bytes, base); });
+            return device.calls.call([&](B& calls) { return calls.allocate(memory, own); });
         });
         if (allocated || allocated.error().code() != errc::driver_failure) {
             break;
@@ -67,8 +67,8 @@ result<slab*> new_slab(device_state<B>& device, device_lock& lock, heap_state<B>
                        const request& wanted, std::size_t bytes) {
     const resize_scope resizing(heap.resizing);
     heap.counters.reserved_bytes += bytes; // Now, so that two threads cannot pass the limit.
-    void* base = nullptr;
-    const result<void> allocated = ask_driver(device, lock, heap, bytes, base);
+    allocation memory{heap.kind, heap.plan.atomics, bytes};
+    const result<void> allocated = ask_driver(device, lock, heap, memory);
     if (!allocated) {
         heap.counters.reserved_bytes -= bytes;
         return allocated.error();
@@ -80,9 +80,11 @@ result<slab*> new_slab(device_state<B>& device, device_lock& lock, heap_state<B>
                                 : heap.inspect(device.slabs.slots.mine(), [&](const arena& space) {
                                       return space.small_format(bytes, wanted);
                                   });
-    return &device.slabs.add(
-        {.base = static_cast<std::byte*>(base), .size = bytes, .owner = &heap, .kind = heap.kind},
-        how);
+    auto* base = static_cast<std::byte*>(memory.base);
+    slab& record =
+        device.slabs.add({.base = base, .size = bytes, .owner = &heap, .kind = heap.kind}, how);
+    record.token.store(memory.token, std::memory_order_release);
+    return &record;
 }
 
 /// Frees what every heap of the device holds and does not need.

@@ -113,7 +113,7 @@ result<void> reserve(device_state<B>& device, device_lock& lock, heap_state<B>& 
         return gathered;
     }
     heap.kept_bytes = heap.counters.reserved_bytes;
-    if (!heap.changes_hands) {
+    if (!heap.needs_maps) {
         return {};
     }
     ensure_held(device, heap, spares);

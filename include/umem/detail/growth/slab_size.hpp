@@ -20,7 +20,7 @@ inline std::size_t least_slab_size(const request& wanted) {
 template <backend B>
 std::size_t slab_size(const heap_state<B>& heap, const request& wanted, std::size_t grown) {
     std::size_t most = max_shared_mapped_slab;
-    if (!heap.changes_hands) {
+    if (!heap.needs_maps) {
         most = std::clamp(heap.counters.reserved_bytes / 16, most, max_shared_slab);
     } else if (wanted.is_large()) {
         most = 0; // On its own, so that naming it moves nothing else.

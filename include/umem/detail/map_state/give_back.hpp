@@ -15,6 +15,9 @@ using fence_list = std::vector<fence<B>>;
 template <backend B>
 result<bool> map_slab(heap_state<B>& heap, held_slab<B>& held, transfer_builder<B>& maps,
                       range extra = {}) {
+    if (!heap.needs_maps) {
+        return false;
+    }
     const std::vector<range> missing = missing_windows(heap, *held.record, extra);
     for (const range& window : missing) {
         UMEM_TRY(maps.move(held, window));

@@ -22,7 +22,7 @@ bool must_take(heap_state<B>& heap) {
     }
     return std::any_of(heap.wanted_slabs.begin(), heap.wanted_slabs.end(), [&](slab* record) {
         const held_slab<B>* held = heap.held_as(*record);
-        return held == nullptr || !held->taken || !record->mapped.empty();
+        return held == nullptr || !held->taken || held->returning || !record->mapped.empty();
     });
 }
 
@@ -35,7 +35,7 @@ std::vector<slab*> hold_wanted(device_state<B>& device, heap_state<B>& heap) {
         }
         return held_in_use(heap);
     }
-    heap.moves_by_name.store(true, std::memory_order_relaxed);
+    heap.moves_by_name.store(heap.needs_maps, std::memory_order_relaxed);
     std::vector<slab*> slabs = heap.wanted_slabs;
     std::sort(slabs.begin(), slabs.end());
     slabs.erase(std::unique(slabs.begin(), slabs.end()), slabs.end());

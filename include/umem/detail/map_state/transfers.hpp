@@ -29,7 +29,7 @@ public:
     /// Maps or unmaps one window of a held slab.
     result<void> move(held_slab<B>& held, range window) {
         slab& record = *held.record;
-        result<fence<B>> moved = enqueue(record.base() + window.begin, window.size());
+        result<fence<B>> moved = enqueue(record, window);
         UMEM_TRY(moved);
         end_with(std::move(moved).value());
         built_->windows.push_back({&record, window});
@@ -70,13 +70,22 @@ public:
     }
 
 private:
-    result<fence<B>> enqueue(std::byte* address, std::size_t bytes) {
+    result<fence<B>> enqueue(const slab& record, range window) {
+        std::byte* address = record.base() + window.begin;
+        const std::size_t bytes = window.size();
         // Chained on an out-of-order queue, so that the last event stands for them all.
         const transfer_lane<B>* chain = lane_->in_order() ? nullptr : find_lane(*heap_, *lane_);
         const typename B::event_type previous =
             chain != nullptr ? chain->pending.back().end->native() : typename B::event_type{};
         const std::span after(&previous, chain != nullptr ? 1U : 0U);
         return lane_->enqueue([&](B& calls, B::queue_type queue, B::event_type& done) {
+            if (heap_->holds_mirrored_ranges()) {
+                const operand host{address}; // Its one window is all of it.
+                const operand& mirror = static_cast<const registered_range&>(record).mirror;
+                return way_ == direction::to_host
+                           ? calls.copy(queue, host, mirror, bytes, after, &done)
+                           : calls.copy(queue, mirror, host, bytes, after, &done);
+            }
             return way_ == direction::to_host ? calls.map(queue, address, bytes, after, done)
                                               : calls.unmap(queue, address, bytes, after, done);
         });

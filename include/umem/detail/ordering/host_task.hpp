@@ -78,6 +78,7 @@ void hold_for_task(device_state<B>& device, heap_state<B>& heap, queue_state<B>&
         held_slab<B>& held = *heap.held_as(*record);
         held.taken = true;
         task.attach(held, true);
+        heap.holds_mapped = true;
     }
 }
 

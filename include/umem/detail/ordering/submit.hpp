@@ -157,6 +157,9 @@ public:
         return {};
     }
 
+    /// Its place on the device's clock, while it is open.
+    [[nodiscard]] tick at() const { return at_; }
+
     /// `outcome` is what the callable's driver calls returned.
     result<void> close(driver_status outcome = {}) {
         if (!has_receipt_ || outcome.code != 0) [[unlikely]] {

@@ -25,7 +25,7 @@ template <backend B>
 result<void> release_hold(device_state<B>& device, const fence<B>& hold) {
     return persist([&]() -> result<void> {
         driver_status outcome;
-        device.calls.release([&](B& calls) { outcome = calls.signal(hold->native()); });
+        device.calls.unless_abandoned([&](B& calls) { outcome = calls.signal(hold->native()); });
         return outcome.code == 0 ? result<void>{}
                                  : device.calls.failure(errc::driver_failure, outcome);
     });

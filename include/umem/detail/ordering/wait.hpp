@@ -4,7 +4,7 @@
 #include <umem/detail/ordering/submit.hpp>
 #include <umem/detail/release/tidy.hpp>
 
-#include <span>
+#include <optional>
 #include <vector>
 
 namespace umem::detail {
@@ -97,9 +97,10 @@ public:
     drain(device_state<B>& device, bool remaps)
         : device_(&device), as_of_(device.clock), remaps_(remaps) {}
 
-    /// Everything on the queue. With `foreign_work`, also what was enqueued without umem.
-    void add_queue(queue_state<B>& queue, bool foreign_work) {
-        goals_.push_back({ref(&queue), queue.submitted(), {}, true, foreign_work});
+    /// Everything on the queue. With `foreign_work`, also what was enqueued without umem. `last`
+    /// may be a fence that is known to be behind it all.
+    void add_queue(queue_state<B>& queue, bool foreign_work, const fence<B>& last = {}) {
+        goals_.push_back({ref(&queue), queue.submitted(), last, true, foreign_work});
         for (heap_use<B>* use : queue.unwaited) {
             add_heap(*use->heap, &queue);
         }
@@ -119,6 +120,18 @@ public:
         for (heap_use<B>* user : heap.users) {
             if (user->queue != covered && !user->has_ended()) {
                 goals_.push_back({ref(user->queue), user->last, {}});
+            }
+        }
+    }
+
+    /// The work so far that could use a block of `record`. If that changes hands, all its heap's.
+    void add_users_of(const slab& record) {
+        heap_state<B>& heap = heap_of<B>(record);
+        add_heap(heap);
+        for (heap_use<B>* user : heap.users) {
+            if (const tick until = heap.stamp_of(record).last_of(*user);
+                !user->queue->has_ended(until)) {
+                goals_.push_back({ref(user->queue), until, {}});
             }
         }
     }
@@ -227,38 +240,59 @@ private:
     std::vector<owed_heap<B>> owed_;
 };
 
-/// Waits for queues of one device. A failure of the wait itself comes before any that was kept.
+struct wait_scope {
+    bool remaps = true;
+    bool foreign_work = true; ///< It also waits for what was enqueued without umem.
+};
+
+/// A failure of the wait itself comes before any that was kept.
 template <backend B>
-result<void> finish_queues(device_state<B>& device, device_lock& lock,
-                           std::span<queue_state<B>* const> queues, bool remaps,
-                           bool foreign_work) {
+result<void> finish_queue(device_state<B>& device, device_lock& lock, queue_state<B>& queue,
+                          wait_scope scope, const fence<B>& last = {}) {
     UMEM_TRY(device.calls.require_open());
-    drain<B> wait(device, remaps);
-    std::vector<ref<queue_state<B>>> kept(queues.begin(), queues.end());
-    for (queue_state<B>* queue : queues) {
-        wait.add_queue(*queue, foreign_work);
-    }
+    drain<B> wait(device, scope.remaps);
+    wait.add_queue(queue, scope.foreign_work, last);
     UMEM_TRY(wait.run(lock));
-    for (const ref<queue_state<B>>& queue : kept) {
-        UMEM_TRY(take_unreported(device, *queue));
+    return take_unreported(device, queue);
+}
+
+/// Waits for the work that could use the block or registered range at `pointer`.
+template <backend B>
+result<void> finish_using(device_state<B>& device, device_lock& lock, const void* pointer) {
+    UMEM_TRY(device.calls.require_open());
+    const slab* record = find_range(device, pointer);
+    if (record == nullptr) {
+        const std::optional<found_block> found = device.slabs.find(pointer);
+        if (!found) {
+            return fail(errc::unknown_pointer, pointer, " is not in a live block of this device");
+        }
+        record = found->where.home;
     }
-    return {};
+    drain<B> wait(device, true);
+    wait.add_users_of(*record);
+    return wait.run(lock);
 }
 
 /// Waits for everything submitted to the device.
 template <backend B>
 result<void> finish_device(device_state<B>& device, device_lock& lock) {
-    std::vector<queue_state<B>*> queues;
+    UMEM_TRY(device.calls.require_open());
     for (const ref<heap_state<B>>& heap : device.heaps) {
         collect_frees(device, *heap);
     }
+    drain<B> wait(device, true);
+    std::vector<ref<queue_state<B>>> queues;
     for (const ref<queue_state<B>>& queue : device.queues) {
         if (!queue->is_idle() || !queue->unwaited.empty() || !queue->unreported.empty() ||
             queue->task_thread.joinable()) {
-            queues.push_back(queue.get());
+            queues.push_back(queue);
+            wait.add_queue(*queue, false);
         }
     }
-    UMEM_TRY(finish_queues<B>(device, lock, queues, true, false));
+    UMEM_TRY(wait.run(lock));
+    for (const ref<queue_state<B>>& queue : queues) {
+        UMEM_TRY(queue->unreported.take());
+    }
     return device.unreported.take();
 }
 

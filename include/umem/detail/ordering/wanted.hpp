@@ -30,6 +30,18 @@ void forget_wanted(device_state<B>& device) {
     device.wanted_heaps.clear();
 }
 
+/// Wants what `pointer` is in, if that is not a block. False if work cannot use it.
+template <backend B>
+[[gnu::noinline]] bool want_other_memory(device_state<B>& device, const void* pointer) {
+    if (registered_range* named = find_range(device, pointer)) {
+        heap_state<B>& heap = want(device, heap_of<B>(*named));
+        heap.wanted_slabs.push_back(named);
+        return true;
+    }
+    return device.zero_copy.load(std::memory_order_relaxed) &&
+           device.slabs.slab_at(pointer).record == nullptr;
+}
+
 /// Fills `device.wanted_heaps` and each one's `wanted_*`, which hold until the next unlock.
 template <backend B>
 result<void> resolve(device_state<B>& device, const use_list& uses) {
@@ -48,15 +60,22 @@ result<void> resolve(device_state<B>& device, const use_list& uses) {
                 return fail(errc::invalid_argument, "entry ", &named - uses->data(),
                             " of the use list is not a heap of this device");
             }
-            want(device, *named.heap()).wanted_whole = true;
+            heap_state<B>& heap = want(device, *named.heap());
+            heap.wanted_whole = true;
+            if (heap.companion) [[unlikely]] {
+                want(device, *heap.companion).wanted_whole = true;
+            }
         } else if (named.pointer() != nullptr) {
             const std::optional<found_block> found = device.slabs.find(named.pointer());
-            if (!found) [[unlikely]] {
+            // A mirror stands for its range.
+            if (found && !static_cast<heap_state<B>*>(found->layout.owner)->holds_mirrors)
+                [[likely]] {
+                want(device, *found->layout.owner).wanted_slabs.push_back(found->where.home);
+            } else if (!want_other_memory(device, named.pointer())) {
                 return fail(errc::unknown_pointer, named.pointer(), ", entry ",
                             &named - uses->data(),
                             " of the use list, is not in a live block of this device");
             }
-            want(device, *found->layout.owner).wanted_slabs.push_back(found->where.home);
         }
     }
     return {};
@@ -79,25 +98,25 @@ template <backend B>
                                                          const queue_state<B>& queue, tick at) {
     std::vector<void*> pointers;
     for (heap_state<B>* heap : device.wanted_heaps) {
-        if (!heap->wanted_whole) {
-            const auto first = std::ssize(pointers);
-            for (slab* record : heap->wanted_slabs) {
-                pointers.push_back(record->base());
-            }
-            std::sort(pointers.begin() + first, pointers.end());
-            pointers.erase(std::unique(pointers.begin() + first, pointers.end()), pointers.end());
-        } else if (heap->changes_hands) {
-            for (slab* record : held_in_use(*heap)) {
-                pointers.push_back(record->base());
-            }
-        } else {
-            // A declared slab must outlast the work, even if its blocks do not.
-            for (slab* record : heap->slabs_in_use()) {
+        if (heap->kind == memory_kind::staging ||
+            (heap->kind == memory_kind::system && !heap->holds_mirrored_ranges())) {
+            continue; // Kernels reach the one never, and the other unasked.
+        }
+        const std::vector<slab*> slabs = !heap->wanted_whole   ? heap->wanted_slabs
+                                         : heap->changes_hands ? held_in_use(*heap)
+                                                               : heap->slabs_in_use();
+        for (slab* record : slabs) {
+            if (!heap->changes_hands) {
+                // A declared slab must outlast the work, even if its blocks do not.
                 note_named(*heap, *record, queue, at);
-                pointers.push_back(record->base());
             }
+            pointers.push_back(heap->holds_mirrored_ranges()
+                                   ? static_cast<registered_range*>(record)->mirror.allocation_base
+                                   : record->base());
         }
     }
+    std::sort(pointers.begin(), pointers.end());
+    pointers.erase(std::unique(pointers.begin(), pointers.end()), pointers.end());
     return pointers;
 }
 

@@ -23,8 +23,9 @@ struct placement {
 /// block, and every cache is disturbed after that is set.
 class block_pool {
 public:
-    block_pool(directory& slabs, memory_kind of_kind, bool maps)
-        : kind(of_kind), changes_hands(maps), directory_(&slabs), shards_(slabs) {}
+    block_pool(directory& slabs, memory_kind of_kind, bool takes_turns, bool maps)
+        : kind(of_kind), changes_hands(takes_turns), needs_maps(maps), directory_(&slabs),
+          shards_(slabs) {}
 
     [[nodiscard]] bool belongs_to(const directory& slabs) const { return directory_ == &slabs; }
 
@@ -102,8 +103,11 @@ public:
 
     const memory_kind kind;
 
-    /// Slabs are mapped for the host, and withdrawn while the device has them.
+    /// Slabs are withdrawn while the device has them.
     const bool changes_hands;
+
+    /// And the host has only what is mapped.
+    const bool needs_maps;
 
     /// Set while work may be using a pool that does not change hands.
     std::atomic<bool> defers_frees{false};
@@ -128,7 +132,7 @@ protected:
         if (!has_open_blocks_.load(std::memory_order_relaxed)) {
             has_open_blocks_.store(true, std::memory_order_release);
         }
-        const bool ready = !changes_hands || carved.home->mapped.covers(carved.bytes);
+        const bool ready = !needs_maps || carved.home->mapped.covers(carved.bytes);
         return {carved.address(), ready ? nullptr : carved.home};
     }
 

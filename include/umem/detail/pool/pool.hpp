@@ -82,6 +82,19 @@ public:
         return wanted != nullptr ? place(mine, mine.space.carve_from(spare, *wanted)) : placement{};
     }
 
+    /// Keeps a slab that is one range of the caller's, until `remove_full`.
+    void add_full(unsigned slot, slab& full) {
+        add(slot, full, nullptr);
+        has_open_blocks_.store(true, std::memory_order_release);
+    }
+
+    /// `full` is not withdrawn.
+    static void remove_full(slab& full) {
+        shard& keeper = lock_keeper(full);
+        const std::lock_guard lock(keeper.lock, std::adopt_lock);
+        keeper.space.remove(full);
+    }
+
     /// Calls `read(const arena&)` on a shard's arena, under its lock.
     template <class Read>
     auto inspect(unsigned slot, Read read) {

@@ -97,6 +97,7 @@ struct slab {
     published_layout layout;
     std::atomic<bool> withdrawn{false}; ///< It serves no allocation until it is reopened.
     std::atomic<shard*> keeper{};       ///< Changes under the device's lock and its own.
+    std::atomic<void*> token{};         ///< The backend's.
 
     // Guarded by its keeper's lock.
     std::uint8_t tier = 0;

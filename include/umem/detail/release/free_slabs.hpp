@@ -49,28 +49,29 @@ result<void> free_slabs(device_state<B>& device, device_lock& lock, heap_state<B
         return {};
     }
     const resize_scope resizing(heap.resizing);
-    if (heap.changes_hands) {
+    if (heap.needs_maps) {
         result<void> unmapped = unmap_for_good(device, lock, heap, slabs);
         if (!unmapped && unmapped.error().code() != errc::device_lost) {
             return unmapped;
         }
     }
-    std::vector<void*> bases;
-    bases.reserve(slabs.size());
+    std::vector<allocation> freed;
+    freed.reserve(slabs.size());
     std::size_t bytes = 0;
     for (slab* record : slabs) {
-        bases.push_back(record->base());
+        freed.push_back({heap.kind, heap.plan.atomics, record->size(), record->base(),
+                         record->token.load(std::memory_order_acquire)});
         bytes += record->size();
         device.slabs.remove(*record);
     }
-    device.unlocked(lock, [&] {
-        for (void* base : bases) {
-            device.calls.release([&](B& calls) { calls.free(heap.kind, base); });
+    device.unlocked(lock, [&, own = device.own_queue->native()] {
+        for (const allocation& memory : freed) {
+            device.calls.unless_abandoned([&](B& calls) { calls.free(memory, own); });
         }
     });
     heap.counters.reserved_bytes -= bytes;
-    heap.counters.slabs -= bases.size();
-    heap.counters.driver_calls += bases.size();
+    heap.counters.slabs -= freed.size();
+    heap.counters.driver_calls += freed.size();
     return {};
 }
 

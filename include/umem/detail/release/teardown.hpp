@@ -63,7 +63,7 @@ void release_driver_handles(device_state<B>& device) {
     }
     std::for_each(device.queues.begin(), device.queues.end(), release);
     release(device.own_queue);
-    device.calls.release([](B& calls) { calls.close(); });
+    device.calls.unless_abandoned([](B& calls) { calls.close(); });
 }
 
 /// Stops owning the task threads. With `join`, they have no task left.

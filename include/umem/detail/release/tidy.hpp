@@ -51,7 +51,12 @@ void forget_heap(device_state<B>& device, heap_state<B>& heap) {
     if (heap.side_queue) {
         heap.side_queue->release_queue();
     }
-    for (auto* list : {&device.active_heaps, &device.untidy_heaps, &device.wanted_heaps}) {
+    if (heap.ranges && heap.companion) {
+        heap.companion->mark_dropped(); // No work uses the mirrors any more.
+        enlist(device.untidy_heaps, *heap.companion, heap.companion->listed_untidy);
+    }
+    for (auto* list :
+         {&device.active_heaps, &device.untidy_heaps, &device.wanted_heaps, &device.range_heaps}) {
         std::erase(*list, &heap);
     }
     std::erase_if(device.heaps, [&](const auto& next) { return next.get() == &heap; });

@@ -52,6 +52,8 @@ struct device_state : counted {
 
     std::atomic<std::size_t> handles{0};      ///< To it, and to its queues, heaps and events.
     std::atomic<bool> handles_dropped{false}; ///< A queue or heap has lost its last one.
+    std::atomic<bool> has_ranges{false};      ///< A range has been registered.
+    std::atomic<bool> zero_copy{false};       ///< Work may use any host memory.
 
     alignas(cache_line) device_mutex mutex;
     unsigned threads_away = 0; ///< In a call but unlocked, apart from the one with the receipt.
@@ -73,6 +75,7 @@ struct device_state : counted {
     std::vector<heap_state<B>*> public_heaps; ///< Those that are not `named_only`.
     std::vector<heap_state<B>*> active_heaps; ///< With work, held slabs or retired blocks.
     std::vector<heap_state<B>*> untidy_heaps; ///< With memory that may be due to the driver.
+    std::vector<heap_state<B>*> range_heaps;  ///< Those that hold registered ranges.
 
     /// From the guard of a whole device, for the next submit or wait on any queue.
     kept_failure unreported;
@@ -111,6 +114,24 @@ result<void> ensure_own_queue(device_state<B>& device, ref<queue_state<B>>& made
         made = make_ref<queue_state<B>>(device.calls, queue, true);
     }
     return {};
+}
+
+/// A registered range that overlaps `bytes` at `pointer`, or whose mirror does.
+template <backend B>
+[[gnu::noinline]] registered_range* find_range(device_state<B>& device, const void* pointer,
+                                               std::size_t bytes = 1) {
+    for (heap_state<B>* heap : device.range_heaps) {
+        registered_range* found = heap->ranges->overlapping(pointer, bytes);
+        if (found != nullptr && !heap->dropped.load(std::memory_order_acquire)) {
+            return found;
+        }
+    }
+    return nullptr;
+}
+
+template <backend B>
+heap_state<B>& heap_of(const slab& record) {
+    return static_cast<heap_state<B>&>(*record.layout.read().owner);
 }
 
 /// Adds `item` to `list` unless `listed` says that it is there.

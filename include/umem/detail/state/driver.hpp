@@ -56,9 +56,9 @@ public:
         return failure(errc::driver_failure, outcome);
     }
 
-    /// Runs `invoke(backend)` even on a lost device, for releases and frees.
+    /// Runs `invoke(backend)` even on a lost device, as releases and frees must.
     template <class Invoke>
-    void release(Invoke invoke) {
+    void unless_abandoned(Invoke invoke) {
         if (status() != device_status::abandoned) {
             invoke(backend_);
         }

@@ -18,7 +18,7 @@ public:
     fence_state& operator=(const fence_state&) = delete;
 
     ~fence_state() {
-        driver_->release([this](B& calls) { calls.release_event(event_); });
+        driver_->unless_abandoned([this](B& calls) { calls.release_event(event_); });
     }
 
     [[nodiscard]] B::event_type native() const { return event_; }

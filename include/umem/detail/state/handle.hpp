@@ -26,8 +26,7 @@ struct owns_handle {
     static void drop(heap_state<B>* heap) noexcept {
         if (was_last(*heap)) {
             std::atomic<bool>* signal = heap->drop_signal;
-            heap->close();
-            heap->dropped.store(true, std::memory_order_release); // Others may now delete it.
+            heap->mark_dropped(); // Others may now delete it.
             signal->store(true, std::memory_order_release);
         }
     }
@@ -57,6 +56,11 @@ private:
         }
         owns_memory::drop(device);
     }
+};
+
+/// Lets the layers over the core reach a public type's state.
+struct internals {
+    static const auto& handle_of(const auto& owner) { return owner.handle_; }
 };
 
 template <backend B>

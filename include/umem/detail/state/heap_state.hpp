@@ -1,12 +1,14 @@
 #pragma once
 
 #include <umem/detail/pool/pool.hpp>
+#include <umem/detail/state/range_table.hpp>
 #include <umem/detail/state/transfer.hpp>
-#include <umem/heap_options.hpp>
 #include <umem/heap_stats.hpp>
+#include <umem/policy/concept.hpp>
 
 #include <deque>
 #include <list>
+#include <memory>
 #include <unordered_map>
 #include <vector>
 
@@ -14,6 +16,16 @@ namespace umem::detail {
 
 /// Which work could use a piece of memory.
 struct work_stamp {
+    /// The last such submit of one queue that may not have ended, or 0.
+    template <backend B>
+    [[nodiscard]] tick last_of(const heap_use<B>& user) const {
+        tick until = std::min(user.last_whole, whole_until);
+        if ((named.queues & user.queue->bit) != 0) {
+            until = std::max(until, std::min(user.last, named.last));
+        }
+        return until < user.first ? 0 : until;
+    }
+
     tick whole_until = 0; ///< Submits up to here that could use any block of the heap.
     named_uses named;     ///< And submits that named a block of its slab.
 };
@@ -35,9 +47,14 @@ struct retired_line {
 /// and what `pool` allows.
 template <backend B>
 struct heap_state : pool, counted {
-    heap_state(directory& slabs, memory_kind of_kind, bool maps, const heap_options& chosen,
+    heap_state(directory& slabs, const memory_plan& planned, const heap_options& chosen,
                std::size_t max_allocation)
-        : pool(slabs, of_kind, maps), options(chosen), max_slab(max_allocation) {}
+        : pool(slabs, planned.kind, planned.changes_hands || planned.needs_maps,
+               planned.needs_maps),
+          plan(planned), options(chosen), max_slab(max_allocation) {}
+
+    /// True if its slabs are the caller's registered ranges, which it copies to and from mirrors.
+    [[nodiscard]] bool holds_mirrored_ranges() const { return needs_maps && ranges != nullptr; }
 
     [[nodiscard]] held_slab<B>* held_as(const slab& record) {
         const std::uint32_t index = record.held_index;
@@ -57,11 +74,7 @@ struct heap_state : pool, counted {
     [[nodiscard]] bool has_ended(const work_stamp& stamp,
                                  const queue_state<B>* except = nullptr) const {
         return std::all_of(users.begin(), users.end(), [&](const heap_use<B>* user) {
-            tick until = std::min(user->last_whole, stamp.whole_until);
-            if ((stamp.named.queues & user->queue->bit) != 0) {
-                until = std::max(until, std::min(user->last, stamp.named.last));
-            }
-            return user->queue == except || until < user->first || user->queue->has_ended(until);
+            return user->queue == except || user->queue->has_ended(stamp.last_of(*user));
         });
     }
 
@@ -70,6 +83,16 @@ struct heap_state : pool, counted {
         return has_ended({until, {until, UINT64_MAX}}) && lanes.empty();
     }
 
+    /// Needs no lock, since nothing can allocate or register without a handle.
+    void mark_dropped() {
+        close();
+        if (companion) {
+            companion->dropped.store(true, std::memory_order_release);
+        }
+        dropped.store(true, std::memory_order_release);
+    }
+
+    const memory_plan plan;
     const heap_options options;
     const std::size_t max_slab;
 
@@ -94,7 +117,7 @@ struct heap_state : pool, counted {
 
     // Map state.
     std::vector<held_slab<B>> held;
-    bool holds_mapped = false; ///< A held slab may have a mapping.
+    bool holds_mapped = false; ///< A held slab may be mapped, or on its way to the host.
     std::vector<transfer_lane<B>> lanes;
     std::uint64_t transfers_started = 0;
     std::list<transfer<B>> failed_transfers;
@@ -105,6 +128,12 @@ struct heap_state : pool, counted {
     std::size_t retired_bytes = 0;   ///< Of blocks; a slab counts its own.
     std::size_t unwatched_bytes = 0; ///< Retired since markers were last placed.
     std::size_t revival_cursor = 0;
+
+    // Registered ranges have a heap of their own, since they may change hands when blocks do not.
+    // Neither it nor that of their mirrors has a handle: each is dropped after the one before.
+    ref<heap_state> companion; ///< The heap of this one's ranges, or of these ranges' mirrors.
+    std::unique_ptr<range_table> ranges;
+    bool holds_mirrors = false;
 
     // Driver memory.
     heap_stats counters;

@@ -159,7 +159,7 @@ public:
     /// Lets go of the driver's queue. Its markers still tell when its work ends.
     void release_queue() {
         if (is_attached()) {
-            driver_->release([this](B& calls) { calls.release_queue(native()); });
+            driver_->unless_abandoned([this](B& calls) { calls.release_queue(native()); });
             queue_.store({}, std::memory_order_relaxed);
             unflushed_ = false;
             unordered_ = false;

@@ -1,0 +1,227 @@
+#pragma once
+
+#include <umem/backend/concept.hpp>
+#include <umem/backend/opencl/usm_calls.hpp>
+
+#include <array>
+#include <new>
+#include <span>
+
+namespace umem::detail {
+
+using opencl_events = std::span<const cl_event>;
+
+inline cl_uint opencl_count(opencl_events events) {
+    return static_cast<cl_uint>(events.size());
+}
+
+inline const cl_event* opencl_list(opencl_events events) {
+    return events.empty() ? nullptr : events.data();
+}
+
+/// The OpenCL calls that differ by the kind of memory. Thread-safe.
+class opencl_memory {
+public:
+    /// `device` is null if there are several.
+    opencl_memory(cl_context context, cl_device_id device, const opencl_usm_calls& usm)
+        : context_(context), device_(device), usm_(usm) {}
+
+    driver_status allocate(allocation& memory, cl_command_queue own) const {
+        cl_int code = CL_SUCCESS;
+        switch (memory.kind) {
+        case memory_kind::usm_host:
+            memory.base = usm_.allocate_host(context_, nullptr, memory.bytes, alignment, &code);
+            return {"clHostMemAllocINTEL", code};
+        case memory_kind::usm_device:
+            memory.base =
+                usm_.allocate_device(context_, device_, nullptr, memory.bytes, alignment, &code);
+            return {"clDeviceMemAllocINTEL", code};
+        case memory_kind::usm_shared:
+            memory.base =
+                usm_.allocate_shared(context_, device_, nullptr, memory.bytes, alignment, &code);
+            return {"clSharedMemAllocINTEL", code};
+        case memory_kind::staging:
+            return allocate_staging(memory, own);
+        case memory_kind::system:
+            memory.base = ::operator new(memory.bytes, std::align_val_t{alignment}, std::nothrow);
+            return {"operator new", memory.base != nullptr ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY};
+        default:
+            return allocate_svm(memory);
+        }
+    }
+
+    void free(const allocation& memory, cl_command_queue own) const {
+        auto* buffer = static_cast<cl_mem>(memory.token);
+        if (memory.kind == memory_kind::staging) {
+            clEnqueueUnmapMemObject(own, buffer, memory.base, 0, nullptr, nullptr);
+            clFinish(own);
+        }
+        if (buffer != nullptr) {
+            clReleaseMemObject(buffer);
+        }
+        if (is_usm(memory.kind)) {
+            usm_.free(context_, memory.base);
+        } else if (is_svm(memory.kind)) {
+            clSVMFree(context_, memory.base);
+        } else if (memory.kind == memory_kind::system) {
+            ::operator delete(memory.base, std::align_val_t{alignment});
+        }
+    }
+
+    driver_status copy(cl_command_queue queue, const operand& to, const operand& from,
+                       std::size_t bytes, opencl_events after, cl_event* done) const {
+        const bool usm = is_usm(to.kind) || is_usm(from.kind);
+        return {usm ? "clEnqueueMemcpyINTEL" : "clEnqueueSVMMemcpy",
+                (usm ? usm_.copy : clEnqueueSVMMemcpy)(queue, CL_FALSE, to.pointer, from.pointer,
+                                                       bytes, opencl_count(after),
+                                                       opencl_list(after), done)};
+    }
+
+    /// Only buffers have 2D copies. SVM can back a buffer and USM cannot, and within one buffer
+    /// the pitches must agree.
+    static bool can_copy_rows(const operand& to, const operand& from) {
+        return (is_svm(to.kind) || is_svm(from.kind)) && !is_usm(to.kind) && !is_usm(from.kind) &&
+               (to.allocation_base != from.allocation_base || to.pitch == from.pitch);
+    }
+
+    driver_status copy_rows(cl_command_queue queue, const operand& to, const operand& from,
+                            std::size_t row_bytes, std::size_t rows) const {
+        buffer_view target;
+        buffer_view source;
+        for (const cl_int code : {view(to, target), view(from, source)}) {
+            if (code != CL_SUCCESS) {
+                return {"clCreateBuffer", code};
+            }
+        }
+        const std::array<std::size_t, 3> region{row_bytes, rows, 1};
+        if (source.buffer == nullptr) {
+            return {"clEnqueueWriteBufferRect",
+                    clEnqueueWriteBufferRect(queue, target.buffer, CL_FALSE, target.origin.data(),
+                                             source.origin.data(), region.data(), to.pitch, 0,
+                                             from.pitch, 0, from.pointer, 0, nullptr, nullptr)};
+        }
+        if (target.buffer == nullptr) {
+            return {"clEnqueueReadBufferRect",
+                    clEnqueueReadBufferRect(queue, source.buffer, CL_FALSE, source.origin.data(),
+                                            target.origin.data(), region.data(), from.pitch, 0,
+                                            to.pitch, 0, to.pointer, 0, nullptr, nullptr)};
+        }
+        return {"clEnqueueCopyBufferRect",
+                clEnqueueCopyBufferRect(queue, source.buffer, target.buffer, source.origin.data(),
+                                        target.origin.data(), region.data(), from.pitch, 0,
+                                        to.pitch, 0, 0, nullptr, nullptr)};
+    }
+
+    driver_status fill(cl_command_queue queue, const operand& to,
+                       std::span<const std::byte> pattern, std::size_t bytes) const {
+        const bool usm = is_usm(to.kind);
+        return {usm ? "clEnqueueMemFillINTEL" : "clEnqueueSVMMemFill",
+                (usm ? usm_.fill : clEnqueueSVMMemFill)(
+                    queue, to.pointer, pattern.data(), pattern.size(), bytes, 0, nullptr, nullptr)};
+    }
+
+    driver_status migrate(cl_command_queue queue, const operand& at, std::size_t bytes,
+                          location to) const {
+        const cl_mem_migration_flags flags = to == location::host ? CL_MIGRATE_MEM_OBJECT_HOST : 0;
+        const void* pointer = at.pointer;
+        if (is_svm(at.kind)) {
+            return {"clEnqueueSVMMigrateMem",
+                    clEnqueueSVMMigrateMem(queue, 1, &pointer, &bytes, flags, 0, nullptr, nullptr)};
+        }
+        if (at.kind != memory_kind::usm_shared) {
+            return {};
+        }
+        const cl_int code = usm_.migrate(queue, pointer, bytes, flags, 0, nullptr, nullptr);
+        // Before version 1.2.0, the extension may refuse the flags that mean the device.
+        return {"clEnqueueMigrateMemINTEL", code == CL_INVALID_VALUE && flags == 0 ? 0 : code};
+    }
+
+    driver_status advise(cl_command_queue queue, const operand& at, std::size_t bytes,
+                         cl_mem_advice_intel advice) const {
+        if (at.kind != memory_kind::usm_shared) {
+            return {};
+        }
+        return {"clEnqueueMemAdviseINTEL",
+                usm_.advise(queue, at.pointer, bytes, advice, 0, nullptr, nullptr)};
+    }
+
+private:
+    static constexpr cl_uint alignment = 128;
+
+    /// With no buffer: host memory.
+    struct buffer_view {
+        cl_mem buffer = nullptr;
+        std::array<std::size_t, 3> origin{};
+    };
+
+    static bool is_usm(memory_kind kind) {
+        return kind == memory_kind::usm_host || kind == memory_kind::usm_device ||
+               kind == memory_kind::usm_shared;
+    }
+
+    /// Device-only memory is coarse-grained SVM that is never mapped.
+    static bool is_svm(memory_kind kind) {
+        return kind == memory_kind::coarse_grain || kind == memory_kind::fine_grain ||
+               kind == memory_kind::device;
+    }
+
+    /// clSVMAlloc gives no code.
+    driver_status allocate_svm(allocation& memory) const {
+        cl_svm_mem_flags flags = CL_MEM_READ_WRITE;
+        if (memory.kind == memory_kind::fine_grain) {
+            flags |= CL_MEM_SVM_FINE_GRAIN_BUFFER | (memory.atomics ? CL_MEM_SVM_ATOMICS : 0);
+        }
+        memory.base = clSVMAlloc(context_, flags, memory.bytes, alignment);
+        return {"clSVMAlloc",
+                memory.base != nullptr ? CL_SUCCESS : CL_MEM_OBJECT_ALLOCATION_FAILURE};
+    }
+
+    /// A buffer in host memory that stays mapped, so its address never changes.
+    driver_status allocate_staging(allocation& memory, cl_command_queue own) const {
+        cl_int code = CL_SUCCESS;
+        cl_mem buffer = clCreateBuffer(context_, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
+                                       memory.bytes, nullptr, &code);
+        if (code != CL_SUCCESS) {
+            return {"clCreateBuffer", code};
+        }
+        memory.base = clEnqueueMapBuffer(own, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                         memory.bytes, 0, nullptr, nullptr, &code);
+        if (code == CL_SUCCESS) {
+            memory.token = buffer;
+        } else {
+            clReleaseMemObject(buffer);
+        }
+        return {"clEnqueueMapBuffer", code};
+    }
+
+    /// An SVM allocation gets one buffer for life, since overlapping ones are undefined.
+    cl_int view(const operand& side, buffer_view& seen) const {
+        if (!is_svm(side.kind)) {
+            return CL_SUCCESS;
+        }
+        void* known = side.token->load(std::memory_order_acquire);
+        if (known == nullptr) {
+            cl_int code = CL_SUCCESS;
+            cl_mem made = clCreateBuffer(context_, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
+                                         side.allocation_bytes, side.allocation_base, &code);
+            if (code != CL_SUCCESS) {
+                return code;
+            }
+            if (side.token->compare_exchange_strong(known, made, std::memory_order_acq_rel)) {
+                known = made;
+            } else {
+                clReleaseMemObject(made);
+            }
+        }
+        const auto offset = static_cast<std::size_t>(static_cast<std::byte*>(side.pointer) -
+                                                     static_cast<std::byte*>(side.allocation_base));
+        seen = {static_cast<cl_mem>(known), {offset, 0, 0}};
+        return CL_SUCCESS;
+    }
+
+    cl_context context_;
+    cl_device_id device_;
+    opencl_usm_calls usm_;
+};
+
+} // namespace umem::detail

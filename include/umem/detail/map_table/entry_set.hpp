@@ -1,0 +1,147 @@
+#pragma once
+
+#include <umem/detail/errors.hpp>
+#include <umem/detail/map_table/hint_cache.hpp>
+#include <umem/detail/state/range_table.hpp>
+
+#include <atomic>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+namespace umem::detail {
+
+/// An entry with its lock, or none.
+class locked_entry {
+public:
+    locked_entry() = default;
+    explicit locked_entry(map_entry& entry) : entry_(&entry), lock_(entry.lock) {}
+
+    explicit operator bool() const { return entry_ != nullptr; }
+    map_entry& operator*() const { return *entry_; }
+    map_entry* operator->() const { return entry_; }
+
+    /// Runs `blocking` without the lock. The caller has kept the entry from being removed.
+    template <class Blocking>
+    auto unlocked(Blocking blocking) {
+        struct relock {
+            ~relock() { lock->lock(); }
+            std::unique_lock<spin_lock>* lock;
+        };
+        lock_.unlock();
+        const relock afterwards{&lock_};
+        return blocking();
+    }
+
+private:
+    map_entry* entry_ = nullptr;
+    std::unique_lock<spin_lock> lock_;
+};
+
+/// A table's entries, which do not overlap. Thread-safe. Its own lock comes before an entry's, and
+/// neither is held across a copy.
+class entry_set {
+public:
+    enum class if_absent : std::uint8_t { nothing, add };
+
+    [[nodiscard]] std::size_t size() const { return size_.load(std::memory_order_acquire); }
+
+    /// Calls `use(map_entry&)` on the entry that contains `range`, if a hint finds it. False if
+    /// none does, or `use` returns false.
+    template <class Use>
+    UMEM_HOT bool try_use(const host_range& range, Use use) {
+        map_entry* entry = hints_.guess(range.begin);
+        if (entry == nullptr) {
+            return false;
+        }
+        const std::lock_guard lock(entry->lock);
+        return entry->state == map_entry::phase::present && entry->host.contains(range) &&
+               use(*entry);
+    }
+
+    /// An entry that overlaps `range`, the one with its first byte for preference. It waits for
+    /// one that is changing. An entry that it adds is changing, for the caller to complete.
+    locked_entry find(const host_range& range, if_absent then = if_absent::nothing) {
+        if (then == if_absent::nothing && size() == 0) {
+            return {};
+        }
+        for (backoff pace;; pace.pause()) {
+            const std::lock_guard lock(lock_);
+            map_entry* entry = overlapping(range);
+            if (entry == nullptr) {
+                return then == if_absent::add ? add(range) : locked_entry{};
+            }
+            if (locked_entry found(*entry); found->state == map_entry::phase::present) {
+                hints_.remember(range.begin, *entry);
+                return found;
+            }
+        }
+    }
+
+    /// The present entry that holds `address`. It never waits for a copy.
+    std::optional<map_info> describe(std::uintptr_t address) {
+        std::optional<map_info> info;
+        const auto read = [&](const map_entry& entry) { return (info = entry.info()).has_value(); };
+        if (size() != 0 && !try_use({address, address}, read)) {
+            const std::lock_guard lock(lock_);
+            if (map_entry* entry = overlapping({address, address})) {
+                hints_.remember(address, *entry);
+                try_use({address, address}, read);
+            }
+        }
+        return info;
+    }
+
+    /// Removes an entry that the caller has made changing.
+    void remove(locked_entry removed) {
+        map_entry& entry = *removed;
+        removed = {};
+        const std::lock_guard lock(lock_);
+        by_address_.erase(entry.host.begin);
+        size_.store(by_address_.size(), std::memory_order_release);
+        unused_.push_back(&entry);
+        const std::lock_guard entry_lock(entry.lock);
+        entry.state = map_entry::phase::unused;
+        entry.attached.reset();
+    }
+
+private:
+    /// An entry's range changes only under both locks.
+    map_entry* overlapping(const host_range& range) {
+        const auto size_of = [](const map_entry* entry) { return entry->host.size(); };
+        auto found = last_overlapping(by_address_, range.begin, range.begin + 1, size_of);
+        if (found == by_address_.end() && range.size() > 1) {
+            found = last_overlapping(by_address_, range.begin, range.end, size_of);
+        }
+        return found != by_address_.end() ? found->second : nullptr;
+    }
+
+    locked_entry add(const host_range& range) {
+        if (unused_.empty()) {
+            unused_.push_back(&entries_.emplace_back());
+        }
+        locked_entry added(*unused_.back());
+        by_address_.emplace(range.begin, &*added);
+        unused_.pop_back();
+        size_.store(by_address_.size(), std::memory_order_release);
+        added->state = map_entry::phase::changing;
+        added->host = range;
+        added->associated = false;
+        added->dynamic_count = 0;
+        added->hold_count = 0;
+        hints_.grow_for(by_address_.size());
+        hints_.remember(range.begin, *added);
+        return added;
+    }
+
+    hint_cache hints_;
+    alignas(cache_line) spin_lock lock_;
+    std::map<std::uintptr_t, map_entry*> by_address_;
+    std::deque<map_entry> entries_;
+    std::vector<map_entry*> unused_;
+    alignas(cache_line) std::atomic<std::size_t> size_{0};
+};
+
+} // namespace umem::detail

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <umem/copier.hpp>
+#include <umem/detail/map_table/entry_set.hpp>
+#include <umem/policy/device_only.hpp>
+
+#include <cstring>
+#include <utility>
+#include <vector>
+
+namespace umem::detail {
+
+/// The device's side of a table's entries: their memory, and the copies to and from it. Each call
+/// takes a locked entry, and unlocks it while it blocks. Thread-safe.
+template <backend B>
+class entry_storage {
+public:
+    entry_storage(heap<DeviceOnly<B>> blocks, copier<B> copies)
+        : blocks_(std::move(blocks)), copies_(std::move(copies)) {}
+
+    [[nodiscard]] const heap<DeviceOnly<B>>& blocks() const { return blocks_; }
+
+    result<void> allocate(locked_entry& entry) {
+        const std::size_t padding = padding_of(*entry);
+        const std::size_t bytes = std::min(entry->host.size(), SIZE_MAX - padding) + padding;
+        const result<void*> block = entry.unlocked([&] { return blocks_.allocate(bytes); });
+        UMEM_TRY(block);
+        entry->device_begin = address_of(block.value()) + padding;
+        return {};
+    }
+
+    result<void> free(const queue<B>& on, const map_entry& entry) {
+        return blocks_.deallocate_on(
+            on, reinterpret_cast<void*>(entry.device_begin - padding_of(entry)));
+    }
+
+    /// Attached pointers keep their device values.
+    result<void> upload(const queue<B>& on, locked_entry& entry, host_range part) {
+        return transfer(entry, part,
+                        [&](std::byte* device, const attachments& kept) -> result<void> {
+                            UMEM_TRY(copies_.copy(on, device, part.pointer(), part.size()));
+                            return write_pointers(on, device, part, kept);
+                        });
+    }
+
+    /// Sets one attached pointer on the device.
+    result<void> attach(const queue<B>& on, locked_entry& entry, host_range at, void* value) {
+        UMEM_TRY(transfer(entry, at, [&](std::byte* device, const attachments&) {
+            return write_pointers(on, device, at, {{at.begin, value}});
+        }));
+        if (!entry->attached) {
+            entry->attached = std::make_unique<std::map<std::uintptr_t, void*>>();
+        }
+        (*entry->attached)[at.begin] = value;
+        return {};
+    }
+
+    /// Waits for any queue's work on the entry. Attached pointers keep their host values.
+    result<void> download(const queue<B>& on, locked_entry& entry, host_range part) {
+        return transfer(entry, part, [&](std::byte* device, attachments kept) -> result<void> {
+            // This queue's own work is ahead of the copy anyway, but another's is not.
+            if (const auto owner = blocks_.owner(); owner.find(device)) {
+                UMEM_TRY(owner.finish_using(device));
+            }
+            for (auto& [at, value] : kept) {
+                std::memcpy(static_cast<void*>(&value), reinterpret_cast<void*>(at), sizeof value);
+            }
+            result<void> copied = copies_.copy(on, part.pointer(), device, part.size());
+            for (const auto& [at, value] : kept) {
+                std::memcpy(reinterpret_cast<void*>(at), static_cast<const void*>(&value),
+                            sizeof value);
+            }
+            return copied;
+        });
+    }
+
+private:
+    using attachments = std::vector<std::pair<std::uintptr_t, void*>>;
+
+    /// A range that starts inside a struct keeps its members aligned.
+    static std::size_t padding_of(const map_entry& entry) {
+        return entry.host.begin %
+               (entry.host.size() < slab_alignment ? min_alignment : slab_alignment);
+    }
+
+    /// Runs `copy(device address, attached pointers that overlap)` for `part`, unless it is empty.
+    template <class Copy>
+    static result<void> transfer(locked_entry& entry, host_range& part, Copy copy) {
+        part = part.clipped_to(entry->host);
+        if (part.size() == 0) {
+            return {};
+        }
+        attachments overlapping;
+        if (entry->attached) {
+            overlapping.assign(entry->attached->lower_bound(excess(part.begin, sizeof(void*) - 1)),
+                               entry->attached->lower_bound(part.end));
+        }
+        auto* device = static_cast<std::byte*>(entry->device_address(part.begin));
+        ++entry->copies;
+        result<void> copied = entry.unlocked([&] { return copy(device, overlapping); });
+        --entry->copies;
+        return copied;
+    }
+
+    /// `device` is where `part` begins.
+    static result<void> write_pointers(const queue<B>& on, std::byte* device, host_range part,
+                                       const attachments& pointers) {
+        if (pointers.empty()) {
+            return {};
+        }
+        kept_failure first;
+        for (const auto& [at, value] : pointers) {
+            void* target = reinterpret_cast<void*>(address_of(device) + (at - part.begin));
+            first.note(on.copy(target, static_cast<const void*>(&value), sizeof value));
+        }
+        first.note(on.finish());
+        return first.take();
+    }
+
+    heap<DeviceOnly<B>> blocks_;
+    copier<B> copies_;
+};
+
+} // namespace umem::detail

@@ -1,0 +1,137 @@
+// Registers ranges of the caller's own memory with a heap.
+#pragma once
+
+#include <umem/detail/commands/locate.hpp>
+#include <umem/detail/growth/allocate.hpp>
+#include <umem/detail/ordering/wait.hpp>
+#include <umem/detail/state/adopt.hpp>
+
+namespace umem::detail {
+
+template <backend B>
+result<void> require_registrable(device_state<B>& device, const void* pointer, std::size_t bytes) {
+    UMEM_TRY(device.calls.require_open());
+    UMEM_TRY(device.require_outside_callable("register a range"));
+    if (pointer == nullptr || bytes == 0) {
+        return fail(errc::invalid_argument, "the range is ", bytes == 0 ? "empty" : "null");
+    }
+    const std::size_t limit =
+        std::min<std::uint64_t>(device.calls.offers().total_bytes, max_slab_size);
+    if (bytes > limit || bytes > UINTPTR_MAX - address_of(pointer)) {
+        return fail(errc::too_large, "cannot register ", bytes, " bytes: the limit is ", limit);
+    }
+    for (const void* end :
+         {pointer, static_cast<const void*>(static_cast<const std::byte*>(pointer) + bytes - 1)}) {
+        if (device.slabs.slab_at(end).record != nullptr) {
+            return fail(errc::invalid_argument, end, " was allocated by umem, so it cannot also ",
+                        "be registered as the caller's own memory");
+        }
+    }
+    if (const registered_range* other = find_range(device, pointer, bytes)) {
+        return fail(errc::overlap, "the ", bytes, " bytes at ", pointer, " overlap the ",
+                    other->size(), " registered at ", static_cast<const void*>(other->base()));
+    }
+    return {};
+}
+
+/// The heap of `owner`'s ranges, made with that of their mirrors if they need any.
+template <backend B>
+result<heap_state<B>*> range_heap_of(device_state<B>& device, heap_state<B>& owner) {
+    if (owner.companion) {
+        return owner.companion.get();
+    }
+    const capabilities& offered = device.calls.offers();
+    const kind_support& system = offered[memory_kind::system];
+    if (!system.available && !offered[memory_kind::device].available) {
+        return fail(errc::unsupported, offered.name, " can neither reach nor mirror host memory");
+    }
+    heap_state<B>& heap = emplace_heap(device,
+                                       {.kind = memory_kind::system,
+                                        .changes_hands = !system.available,
+                                        .needs_maps = !system.available},
+                                       {.named_only = owner.options.named_only});
+    heap.ranges = std::make_unique<range_table>();
+    if (!system.available) {
+        heap_options hidden = owner.options;
+        hidden.named_only = true;
+        heap.companion = ref(&emplace_heap(device, {.kind = memory_kind::device}, hidden));
+        heap.companion->holds_mirrors = true;
+    }
+    device.range_heaps.push_back(&heap);
+    device.has_ranges.store(true, std::memory_order_relaxed);
+    owner.companion = ref(&heap);
+    return &heap;
+}
+
+/// A mirror is as far from a multiple of `slab_alignment` as its range, so it is as well aligned.
+template <backend B>
+result<operand> make_mirror(device_state<B>& device, device_lock& lock, heap_state<B>& mirrors,
+                            const void* pointer, std::size_t bytes) {
+    const std::size_t padding = address_of(pointer) % slab_alignment;
+    const result<void*> stored = device.unlocked(
+        lock, [&] { return allocate(device, mirrors, padding + bytes, slab_alignment); });
+    UMEM_TRY(stored);
+    // Another thread may have registered the range meanwhile.
+    if (result<void> still = require_registrable(device, pointer, bytes); !still) {
+        try_deallocate(device, mirrors, stored.value());
+        return still.error();
+    }
+    return operand_in(*device.slabs.find(stored.value()),
+                      static_cast<std::byte*>(stored.value()) + padding);
+}
+
+template <backend B>
+result<void*> register_range(device_state<B>& device, device_lock& lock, heap_state<B>& owner,
+                             void* pointer, std::size_t bytes) {
+    UMEM_TRY(require_registrable(device, pointer, bytes));
+    const result<heap_state<B>*> made = range_heap_of(device, owner);
+    UMEM_TRY(made);
+    heap_state<B>& heap = *made.value();
+    const result<operand> mirror =
+        heap.companion ? make_mirror(device, lock, *heap.companion, pointer, bytes) : operand{};
+    UMEM_TRY(mirror);
+    registered_range& added = heap.ranges->add({.base = static_cast<std::byte*>(pointer),
+                                                .size = bytes,
+                                                .owner = &heap,
+                                                .kind = heap.kind},
+                                               mirror.value());
+    if (added.is_mirrored()) {
+        const std::size_t whole = round_up(bytes, slab_alignment);
+        added.smallest_block = unlimited;
+        added.space.reset(whole, slab_alignment);
+        added.space.take(0, whole, 1);
+        added.mapped.add({0, bytes});
+        heap.add_full(device.slabs.slots.mine(), added);
+    }
+    return added.info().device_base;
+}
+
+template <backend B>
+result<void> unregister_range(device_state<B>& device, device_lock& lock, heap_state<B>& owner,
+                              void* pointer) {
+    UMEM_TRY(device.calls.require_open());
+    UMEM_TRY(device.require_outside_callable("unregister a range"));
+    heap_state<B>* heap = owner.companion.get();
+    for (bool waited = false;; waited = true) {
+        registered_range* found = heap != nullptr ? heap->ranges->overlapping(pointer) : nullptr;
+        if (found == nullptr || found->base() != pointer) {
+            return fail(errc::unknown_pointer, static_cast<const void*>(pointer),
+                        " is not the start of a range registered with this heap");
+        }
+        // Another thread's submit may take a mirrored range again during the wait.
+        if (found->is_mirrored() ? heap->held_as(*found) == nullptr && heap->lanes.empty()
+                                 : waited) {
+            if (found->is_mirrored()) {
+                pool::remove_full(*found);
+                try_deallocate(device, *heap->companion,
+                               device.slabs.find(found->mirror.pointer)->info().base);
+            }
+            forget_wanted(device);
+            heap->ranges->remove(*found);
+            return {};
+        }
+        UMEM_TRY(finish_using(device, lock, pointer));
+    }
+}
+
+} // namespace umem::detail

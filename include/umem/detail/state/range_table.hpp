@@ -1,0 +1,77 @@
+#pragma once
+
+#include <umem/backend/concept.hpp>
+#include <umem/detail/pool/slab.hpp>
+
+#include <cstdint>
+#include <iterator>
+#include <map>
+
+namespace umem::detail {
+
+/// A range of the caller's own memory. If it is mirrored, it changes hands like a slab with one
+/// block, with a copy for each map and unmap.
+struct registered_range : slab {
+    [[nodiscard]] bool is_mirrored() const { return mirror.pointer != nullptr; }
+
+    [[nodiscard]] registered_info info() const {
+        return {base(), size(), is_mirrored() ? mirror.pointer : base()};
+    }
+
+    operand mirror;
+};
+
+inline std::uintptr_t address_of(const void* pointer) {
+    return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+/// In a map from first addresses to ranges that do not overlap, the last entry that overlaps
+/// [begin, end), or `ranges.end()`. `size_of` takes a value of the map.
+template <class Map, class SizeOf>
+auto last_overlapping(Map& ranges, std::uintptr_t begin, std::uintptr_t end, SizeOf size_of) {
+    const auto above = ranges.lower_bound(end);
+    if (above == ranges.begin()) {
+        return ranges.end();
+    }
+    const auto last = std::prev(above);
+    return last->first + size_of(last->second) > begin ? last : ranges.end();
+}
+
+/// One heap's registered ranges, by host address and by mirror address. Guarded by the device's
+/// lock.
+class range_table {
+public:
+    /// One that overlaps `bytes` at `pointer`, on either side, or null.
+    [[nodiscard]] registered_range* overlapping(const void* pointer, std::size_t bytes = 1) {
+        const std::uintptr_t begin = address_of(pointer);
+        const auto own = last_overlapping(by_host_, begin, begin + bytes,
+                                          [](const slab& found) { return found.size(); });
+        if (own != by_host_.end()) {
+            return &own->second;
+        }
+        const auto mirrored = last_overlapping(by_mirror_, begin, begin + bytes,
+                                               [](const slab* found) { return found->size(); });
+        return mirrored != by_mirror_.end() ? mirrored->second : nullptr;
+    }
+
+    registered_range& add(const slab_layout& layout, const operand& mirror) {
+        registered_range& added = by_host_[address_of(layout.base)];
+        added.layout.write(layout);
+        added.mirror = mirror;
+        if (added.is_mirrored()) {
+            by_mirror_[address_of(mirror.pointer)] = &added;
+        }
+        return added;
+    }
+
+    void remove(const registered_range& removed) {
+        by_mirror_.erase(address_of(removed.mirror.pointer));
+        by_host_.erase(address_of(removed.base()));
+    }
+
+private:
+    std::map<std::uintptr_t, registered_range> by_host_;
+    std::map<std::uintptr_t, registered_range*> by_mirror_;
+};
+
+} // namespace umem::detail

@@ -1,0 +1,105 @@
+// Overrides from the environment. Nothing reads them unless the program calls this.
+#pragma once
+
+#include <umem/policy/catalog.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace umem {
+
+namespace detail {
+
+/// Lower case, without spaces, hyphens and underscores.
+inline std::string folded(std::string_view text) {
+    std::string letters;
+    for (const char letter : text) {
+        if (std::string_view(" \t\r\n-_").find(letter) == std::string_view::npos) {
+            letters +=
+                'A' <= letter && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+        }
+    }
+    return letters;
+}
+
+inline std::string_view environment_value(const char* name) {
+    const char* value = std::getenv(name); // NOLINT(concurrency-mt-unsafe): documented
+    const std::string_view text = value != nullptr ? value : "";
+    return text.find_first_not_of(" \t\r\n") != std::string_view::npos ? text : "";
+}
+
+inline result<policy_id> parse_policy(std::string_view text) {
+    std::string valid;
+    for (const policy_id id : all_policies) {
+        if (folded(text) == folded(name_of(id))) {
+            return id;
+        }
+        valid += join(valid.empty() ? "" : ", ", name_of(id));
+    }
+    return fail(errc::invalid_argument, "UMEM_POLICY has the unknown value \"", text,
+                "\". It takes one or more of these, with commas between: ", valid.c_str());
+}
+
+/// The words that LLVM takes for a flag.
+inline result<bool> parse_flag(const char* name, std::string_view text) {
+    constexpr std::array<std::string_view, 8> words{"1", "true",  "on",  "yes",
+                                                    "0", "false", "off", "no"};
+    const auto index = std::find(words.begin(), words.end(), folded(text)) - words.begin();
+    if (index == std::ssize(words) || text.find('-') != std::string_view::npos) {
+        return fail(errc::invalid_argument, name, " has the unknown value \"", text,
+                    "\". It takes 1, true, on, yes, 0, false, off or no");
+    }
+    return index < std::ssize(words) / 2;
+}
+
+/// A policy keeps the options that the program gave it, or else takes those of its first wish.
+inline wish wish_for(policy_id id, std::span<const wish> own) {
+    const auto found =
+        std::find_if(own.begin(), own.end(), [id](const wish& next) { return next.policy == id; });
+    return found != own.end() ? *found : wish{id, own.empty() ? heap_options{} : own[0].options};
+}
+
+} // namespace detail
+
+/// `wishes` with the user's overrides, for `choose_heap`. It must not race with `setenv`.
+///
+/// `UMEM_POLICY` replaces the list with its own, such as `usm, coarse_grain_mapped`. A true
+/// `OMPX_APU_MAPS` turns automatic zero-copy into forced. An unknown value is an error that lists
+/// the valid ones.
+inline result<std::vector<wish>> with_environment(std::span<const wish> wishes) {
+    std::vector<wish> chosen;
+    for (std::string_view rest = detail::environment_value("UMEM_POLICY"); !rest.empty();) {
+        const std::string_view word = rest.substr(0, rest.find(','));
+        rest.remove_prefix(std::min(rest.size(), word.size() + 1));
+        if (!chosen.empty() && detail::folded(word).empty()) {
+            continue;
+        }
+        const result<policy_id> id = detail::parse_policy(word);
+        UMEM_TRY(id);
+        chosen.push_back(detail::wish_for(id.value(), wishes));
+    }
+    if (chosen.empty()) {
+        chosen.assign(wishes.begin(), wishes.end());
+    }
+    const std::string_view apu_maps = detail::environment_value("OMPX_APU_MAPS");
+    const result<bool> forced =
+        apu_maps.empty() ? false : detail::parse_flag("OMPX_APU_MAPS", apu_maps);
+    UMEM_TRY(forced);
+    for (wish& next : chosen) {
+        if (forced.value() && next.options.zero_copy == zero_copy_mode::automatic) {
+            next.options.zero_copy = zero_copy_mode::force;
+        }
+    }
+    return chosen;
+}
+
+inline result<std::vector<wish>> with_environment(std::initializer_list<wish> wishes) {
+    return with_environment(std::span(wishes));
+}
+
+} // namespace umem
