@@ -67,6 +67,9 @@ public:
             // Only a submit can use memory that changes hands, and umem knows of those.
             const bool freed = detail::try_deallocate(
                 owner, state, pointer, state.changes_hands ? nullptr : on.handle_.get());
+            if (freed && !state.changes_hands) {
+                on.handle_.get()->has_ordered_frees.store(true, std::memory_order_release);
+            }
             return freed ? result<void>{} : detail::explain_refused_free(owner, state, pointer);
         });
     }

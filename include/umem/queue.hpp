@@ -105,7 +105,7 @@ public:
     }
 
     /// Submits a fill of `count` copies of `pattern`, within one block. `to` is aligned to the
-    /// pattern's size.
+    /// pattern's size. Copies-only and ordinary host memory are filled by a host task.
     result<void> fill(void* to, const fill_pattern auto& pattern, std::size_t count) const {
         return handle_.run("queue::fill", [&](auto& device, auto& state) {
             return detail::submit_fill(device, state, to, std::as_bytes(std::span(&pattern, 1)),
@@ -251,9 +251,13 @@ private:
     template <class Command>
     result<void> hint(const char* call, const void* pointer, std::size_t bytes,
                       Command command) const {
-        return handle_.run(call, [&](auto& device, auto& state) {
-            return detail::submit_on(
-                device, state, {"pointer", pointer, bytes, access::read_write, false}, command);
+        return handle_.run(call, [&](auto& device, auto& state) -> result<void> {
+            const result<detail::located> found =
+                detail::locate(device, {"pointer", pointer, bytes, access::read_write, false});
+            UMEM_TRY(found);
+            return detail::submit_on(device, state, found.value(), bytes, [&](Backend& calls) {
+                return command(calls, found.value().where);
+            });
         });
     }
 

@@ -51,7 +51,7 @@ template <class... Parts>
 
 template <class... Parts>
 [[gnu::cold, gnu::noinline]] error fail(errc code, Parts... parts) { // NOLINT(*-value-param)
-    return {code, join(parts...)};
+    return {code, join(std::move(parts)...)};
 }
 
 [[gnu::cold]] inline error driver_error(errc code, const char* call, std::string_view code_name,

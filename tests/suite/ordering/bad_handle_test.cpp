@@ -36,7 +36,7 @@ TEST_CASE("A device without SVM is told what it lacks", "[strict]") {
     const rig r;
     strict::hide_svm(true);
     const device plain = device::adopt(r.session.context(), r.session.device()).value();
-    CHECK_FALSE(plain.capabilities().coarse_grain);
+    CHECK_FALSE(plain.capabilities()[umem::memory_kind::coarse_grain].available);
     check_error(umem::make_heap<umem::CoarseGrainMapped>(plain), errc::unsupported, "SVM");
     check_error(umem::make_heap<umem::DeviceOnly>(plain), errc::unsupported, "SVM");
 }

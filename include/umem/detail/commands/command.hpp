@@ -2,10 +2,13 @@
 #pragma once
 
 #include <umem/detail/commands/locate.hpp>
-#include <umem/detail/ordering/submit.hpp>
+#include <umem/detail/ordering/host_task.hpp>
 
+#include <cstring>
 #include <initializer_list>
+#include <memory>
 #include <span>
+#include <vector>
 
 namespace umem::detail {
 
@@ -22,16 +25,30 @@ result<tick> submit_command(device_state<B>& device, queue_state<B>& queue,
     return at;
 }
 
-/// Submits `command(backend, operand)` on one range, unless that is empty.
+/// Submits `command(backend)` on `bytes` of `memory`, unless that is none.
 template <backend B, class Command>
-result<void> submit_on(device_state<B>& device, queue_state<B>& queue, const side& asked,
-                       Command command) {
-    const result<located> found = locate(device, asked);
-    UMEM_TRY(found);
-    UMEM_TRY(submit_command(device, queue, {found.value().named}, [&](B& calls) {
-        return asked.bytes != 0 ? command(calls, found.value().where) : driver_status{};
+result<void> submit_on(device_state<B>& device, queue_state<B>& queue, const located& memory,
+                       std::size_t bytes, Command command) {
+    UMEM_TRY(submit_command(device, queue, {memory.named}, [&](B& calls) {
+        return bytes != 0 ? command(calls) : driver_status{};
     }));
     return {};
+}
+
+/// Drivers fill only memory of their own: PoCL 7.1 crashes on the host's, although it reaches it.
+template <backend B>
+result<void> fill_on_host(device_state<B>& device, queue_state<B>& queue, const located& target,
+                          std::span<const std::byte> pattern, std::size_t bytes) {
+    auto fill = [to = static_cast<std::byte*>(target.where.pointer), bytes,
+                 seed = std::vector(pattern.begin(), pattern.end())] {
+        std::memcpy(to, seed.data(), seed.size());
+        for (std::size_t done = seed.size(); done < bytes; done *= 2) {
+            std::memcpy(to + done, to, std::min(done, bytes - done));
+        }
+    };
+    std::unique_ptr<task_body> body = std::make_unique<task_of<decltype(fill)>>(std::move(fill));
+    device_lock lock(device.mutex);
+    return enqueue_task(device, lock, queue, std::span(&target.named, 1), body);
 }
 
 template <backend B>
@@ -45,15 +62,15 @@ result<void> submit_fill(device_state<B>& device, queue_state<B>& queue, void* t
         return fail(errc::invalid_argument, "the destination, ", to,
                     ", is not aligned to the pattern's ", pattern.size(), " bytes");
     }
-    if (count != 0 && device.slabs.slab_at(to).layout.kind == memory_kind::staging) {
-        return fail(errc::unsupported, "the destination, ", to,
-                    ", is pinned for copies only, so the host must fill it");
-    }
     const std::size_t bytes = count * pattern.size();
-    return submit_on(device, queue, {"destination", to, bytes, access::write, false},
-                     [&](B& calls, const operand& target) {
-                         return calls.fill(queue.native(), target, pattern, bytes);
-                     });
+    const result<located> found = locate(device, {"destination", to, bytes, access::write, false});
+    UMEM_TRY(found);
+    const operand& target = found.value().where;
+    if (bytes != 0 && (target.kind == memory_kind::system || target.kind == memory_kind::staging)) {
+        return fill_on_host(device, queue, found.value(), pattern, bytes);
+    }
+    return submit_on(device, queue, found.value(), bytes,
+                     [&](B& calls) { return calls.fill(queue.native(), target, pattern, bytes); });
 }
 
 } // namespace umem::detail

@@ -103,6 +103,8 @@ private:
             return placement{};
         }
         UMEM_TRY(watch_users(*heap_));
+        // The next search can reuse a slab only if it finds the next submit already watched.
+        device_->marks_next_take = heap_->last_whole == heap_->last_submit;
         result<placement> placed = revive(excess(heap_->held.size(), looks), looks);
         return found(placed) ? placed : revive(heap_->revival_cursor += looks, looks);
     }

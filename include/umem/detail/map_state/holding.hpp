@@ -3,6 +3,8 @@
 
 #include <umem/detail/state/device_state.hpp>
 
+#include <algorithm>
+#include <span>
 #include <vector>
 
 namespace umem::detail {
@@ -17,7 +19,6 @@ template <backend B>
 void hold(device_state<B>& device, heap_state<B>& heap, slab& withdrawn) {
     heap.held.push_back({.record = &withdrawn});
     withdrawn.held_index = static_cast<std::uint32_t>(heap.held.size() - 1);
-    heap.holds_mapped = true;
     mark_active(device, heap);
 }
 
@@ -39,18 +40,28 @@ void reopen_held(heap_state<B>& heap, slab& record) {
     held_slab<B>& place = heap.held[record.held_index];
     place = heap.held.back();
     place.record->held_index = record.held_index;
+    // The last one has moved, and may be one that a submit has yet to take.
+    const bool all_taken = heap.taken_below == heap.held.size();
     heap.held.pop_back();
+    heap.taken_below =
+        all_taken ? heap.held.size() : std::min<std::size_t>(heap.taken_below, record.held_index);
     record.held_index = slab::not_held;
     record.named = {};
     heap.reopen(record);
 }
 
-/// The held slabs that may have live blocks.
+/// A held slab is mapped again, or on its way to the host.
 template <backend B>
-std::vector<slab*> held_in_use(const heap_state<B>& heap) {
+void mark_untaken(heap_state<B>& heap, const slab& held) {
+    heap.taken_below = std::min<std::size_t>(heap.taken_below, held.held_index);
+}
+
+/// The held slabs from `first` on that may have live blocks.
+template <backend B>
+std::vector<slab*> held_in_use(const heap_state<B>& heap, std::size_t first = 0) {
     std::vector<slab*> slabs;
-    slabs.reserve(heap.held.size());
-    for (const held_slab<B>& held : heap.held) {
+    slabs.reserve(heap.held.size() - first);
+    for (const held_slab<B>& held : std::span(heap.held).subspan(first)) {
         if (!held.retired) {
             slabs.push_back(held.record);
         }

@@ -18,7 +18,7 @@ struct taken_slabs {
 template <backend B>
 bool must_take(heap_state<B>& heap) {
     if (heap.wanted_whole) {
-        return heap.holds_mapped || heap.may_have_open_blocks();
+        return heap.taken_below < heap.held.size() || heap.may_have_open_blocks();
     }
     return std::any_of(heap.wanted_slabs.begin(), heap.wanted_slabs.end(), [&](slab* record) {
         const held_slab<B>* held = heap.held_as(*record);
@@ -26,14 +26,16 @@ bool must_take(heap_state<B>& heap) {
     });
 }
 
-/// Withdraws the slabs that the submit wants, and returns them.
+/// Withdraws the slabs that the submit wants, and returns them. Of a whole heap, it leaves out
+/// those that are held before `first`.
 template <backend B>
-std::vector<slab*> hold_wanted(device_state<B>& device, heap_state<B>& heap) {
+std::vector<slab*> hold_wanted(device_state<B>& device, heap_state<B>& heap,
+                               std::size_t first = 0) {
     if (heap.wanted_whole) {
         if (heap.may_have_open_blocks()) {
             heap.withdraw_all_in_use([&](slab& record) { hold(device, heap, record); });
         }
-        return held_in_use(heap);
+        return held_in_use(heap, first);
     }
     heap.moves_by_name.store(heap.needs_maps, std::memory_order_relaxed);
     std::vector<slab*> slabs = heap.wanted_slabs;
@@ -71,7 +73,7 @@ template <backend B>
                                     std::vector<taken_slabs<B>>& undo) {
     heap_state<B>& heap = *use.heap;
     UMEM_TRY(settle(heap));
-    const std::vector<slab*> wanted = hold_wanted(device, heap);
+    const std::vector<slab*> wanted = hold_wanted(device, heap, heap.taken_below);
     std::vector<slab*>& ready = undo.emplace_back(taken_slabs<B>{ref(&heap), {}}).slabs;
     std::vector<slab*> parked; // Behind a pending wait or host task.
     for (slab* record : wanted) {
@@ -93,7 +95,7 @@ template <backend B>
         held.taken = true;
         held.returning = false;
     }
-    heap.holds_mapped = heap.holds_mapped && !heap.wanted_whole;
+    heap.taken_below = heap.wanted_whole ? heap.held.size() : heap.taken_below;
     heap.grown_since_take = 0;
     return {};
 }

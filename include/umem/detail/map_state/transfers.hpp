@@ -37,7 +37,7 @@ public:
         ++heap_->counters.driver_calls;
         if (way_ == direction::to_host) {
             record.mapped.add(window);
-            heap_->holds_mapped = true;
+            mark_untaken(*heap_, record);
             heap_->counters.bytes_to_host += window.size();
         } else {
             record.mapped.remove(window);
@@ -142,7 +142,7 @@ void undo_failed_transfers(heap_state<B>& heap) {
                 record->mapped.remove(window);
             } else {
                 record->mapped.add(window);
-                heap.holds_mapped = true;
+                mark_untaken(heap, *record);
             }
         }
     }

@@ -3,6 +3,7 @@
 
 #include <umem/detail/ordering/wait.hpp>
 
+#include <optional>
 #include <vector>
 
 namespace umem::detail {
@@ -15,12 +16,14 @@ struct event_state : counted {
     std::vector<ref<heap_state<B>>> heaps; ///< What those could use, and was not yet given back.
     std::vector<owed_heap<B>> idle_heaps;  ///< Others that a status query is giving back.
     bool giving_back = false;
+    std::optional<tick> as_of; ///< The work that status queries are waiting out.
 };
 
 template <backend B>
 result<ref<event_state<B>>> record(device_state<B>& device, queue_state<B>& queue) {
     UMEM_TRY(require_attached(device, queue));
     UMEM_TRY(queue.poll()); // Keeps the markers few in a program that never waits.
+    collect_frees_on(device, queue);
     result<fence<B>> end = queue.mark();
     UMEM_TRY(end);
     UMEM_TRY(queue.flush());
@@ -74,13 +77,15 @@ result<void> wait_for_event(device_state<B>& device, device_lock& lock, queue_st
 template <backend B>
 result<bool> poll_give_back(device_state<B>& device, event_state<B>& event) {
     std::vector<owed_heap<B>> owed;
+    // Work submitted after the first query does not count, or the answer might never come.
+    const tick as_of = event.as_of.emplace(event.as_of.value_or(device.clock));
     bool all_idle = true;
     for (const ref<heap_state<B>>& heap : event.heaps) {
         if (can_be_owed(*heap)) {
             UMEM_TRY(watch_users(*heap));
             UMEM_TRY(poll_heap(device, *heap));
-            all_idle = all_idle && heap->users.empty();
-            owed.push_back({heap, device.clock});
+            all_idle = all_idle && heap->has_ended_until(as_of);
+            owed.push_back({heap, as_of});
         }
     }
     if (!all_idle) {
@@ -98,6 +103,7 @@ result<bool> poll_give_back(device_state<B>& device, event_state<B>& event) {
     if (waits.empty()) {
         event.idle_heaps.clear();
         event.giving_back = false;
+        event.as_of.reset();
     }
     return waits.empty();
 }

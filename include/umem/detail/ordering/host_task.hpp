@@ -55,6 +55,7 @@ result<void> map_for_task(heap_state<B>& heap, queue_state<B>& queue) {
     UMEM_TRY(settle(heap));
     std::vector<typename B::event_type> others;
     for (heap_use<B>* user : heap.users) {
+        UMEM_TRY(user->queue->poll());
         if (user->queue != &queue && !user->has_ended()) {
             const result<fence<B>> end = user->queue->marker_for(user->last);
             UMEM_TRY(end);
@@ -78,7 +79,7 @@ void hold_for_task(device_state<B>& device, heap_state<B>& heap, queue_state<B>&
         held_slab<B>& held = *heap.held_as(*record);
         held.taken = true;
         task.attach(held, true);
-        heap.holds_mapped = true;
+        mark_untaken(heap, *record);
     }
 }
 
@@ -87,6 +88,7 @@ result<void> enqueue_task(device_state<B>& device, device_lock& lock, queue_stat
                           const use_list& uses, std::unique_ptr<task_body>& body) {
     UMEM_TRY(device.require_outside_callable("start a host task"));
     UMEM_TRY(resolve_when_enqueued(device, lock, queue, uses));
+    UMEM_TRY(queue.poll()); // Keeps the markers few in a program that never waits.
     for (heap_state<B>* heap : device.wanted_heaps) {
         UMEM_TRY(reclaim_before_submit(device, *heap));
         UMEM_TRY(heap->changes_hands ? map_for_task(*heap, queue) : result<void>{});

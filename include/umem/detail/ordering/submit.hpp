@@ -51,7 +51,9 @@ bool is_prepared(device_state<B>& device, queue_state<B>& queue) {
             return false;
         }
     }
-    return queue.in_order();
+    return queue.in_order() &&
+           std::none_of(device.limited_heaps.begin(), device.limited_heaps.end(),
+                        [](const heap_state<B>* heap) { return heap->has_mail(); });
 }
 
 /// Everything that must be on the queue, or ordered before it, when the callable runs.
@@ -59,6 +61,9 @@ template <backend B>
 result<void> enqueue_preparations(device_state<B>& device, queue_state<B>& queue,
                                   std::vector<taken_slabs<B>>& undo) {
     UMEM_TRY(queue.keep_order());
+    for (heap_state<B>* heap : device.limited_heaps) {
+        UMEM_TRY(heap->has_mail() ? reclaim_before_submit(device, *heap) : result<void>{});
+    }
     for (heap_state<B>* heap : device.wanted_heaps) {
         if (heap->has_mail()) {
             UMEM_TRY(reclaim_before_submit(device, *heap));
@@ -138,14 +143,15 @@ public:
         UMEM_TRY(admit(device, queue, uses));
         if (!is_prepared(device, queue)) [[unlikely]] {
             UMEM_TRY(prepare(device, lock, queue, uses));
+            marks_ = std::exchange(device.marks_next_take, false);
         }
         const tick at = count_submit(device, queue);
         note_wanted(device, queue, at);
         if (declared != nullptr) {
             *declared = pointers_to_declare(device, queue, at);
         }
-        has_receipt_ =
-            queue.in_order() && thread_slots::is_exclusive(slot_) && !device.mutex.receipt_is_out();
+        has_receipt_ = !marks_ && queue.in_order() && thread_slots::is_exclusive(slot_) &&
+                       !device.mutex.receipt_is_out();
         if (has_receipt_) [[likely]] {
             queue.open(device.mutex);
         } else {
@@ -189,13 +195,15 @@ private:
         if (outcome.code != 0) {
             return device.calls.failure(errc::driver_failure, outcome);
         }
-        return queue_->keep_order();
+        UMEM_TRY(queue_->keep_order());
+        return marks_ ? queue_->watch(queue_->submitted()) : result<void>{};
     }
 
     device_state<B>* device_;
     queue_state<B>* queue_;
     unsigned slot_;
     bool has_receipt_ = false;
+    bool marks_ = false;
     tick at_ = 0;
 };
 

@@ -26,6 +26,9 @@ template <backend B>
 result<void> add_idle_heaps(device_state<B>& device, std::vector<owed_heap<B>>& owed) {
     for (std::size_t index = device.active_heaps.size(); index-- > 0;) {
         heap_state<B>& heap = *device.active_heaps[index];
+        for (heap_use<B>* user : heap.users) {
+            UMEM_TRY(user->queue->poll()); // No driver call unless it has a marker.
+        }
         forget_ended_users(heap);
         if (heap.users.empty()) {
             UMEM_TRY(settle(heap));
@@ -95,7 +98,7 @@ class drain {
 public:
     /// Without `remaps`, it waits for the named work alone and gives nothing back.
     drain(device_state<B>& device, bool remaps)
-        : device_(&device), as_of_(device.clock), remaps_(remaps) {}
+        : device_(&device), as_of_(device.clock), remaps_(remaps), number_(++device.waits_begun) {}
 
     /// Everything on the queue. With `foreign_work`, also what was enqueued without umem. `last`
     /// may be a fence that is known to be behind it all.
@@ -113,7 +116,7 @@ public:
 
     /// The heap's work so far, on every queue. That on `covered` is a goal already.
     void add_heap(heap_state<B>& heap, const queue_state<B>* covered = nullptr) {
-        if (!remaps_ || !can_be_owed(heap)) {
+        if (!remaps_ || !can_be_owed(heap) || std::exchange(heap.owed_by, number_) == number_) {
             return;
         }
         owed_.push_back({ref(&heap), as_of_});
@@ -236,6 +239,7 @@ private:
     device_state<B>* device_;
     tick as_of_;
     bool remaps_;
+    std::uint64_t number_;
     std::vector<goal> goals_;
     std::vector<owed_heap<B>> owed_;
 };
@@ -250,6 +254,9 @@ template <backend B>
 result<void> finish_queue(device_state<B>& device, device_lock& lock, queue_state<B>& queue,
                           wait_scope scope, const fence<B>& last = {}) {
     UMEM_TRY(device.calls.require_open());
+    if (scope.foreign_work && !last) {
+        collect_frees_on(device, queue);
+    }
     drain<B> wait(device, scope.remaps);
     wait.add_queue(queue, scope.foreign_work, last);
     UMEM_TRY(wait.run(lock));
@@ -293,6 +300,7 @@ result<void> finish_device(device_state<B>& device, device_lock& lock) {
     for (const ref<queue_state<B>>& queue : queues) {
         UMEM_TRY(queue->unreported.take());
     }
+    UMEM_TRY(device.orphaned.take());
     return device.unreported.take();
 }
 

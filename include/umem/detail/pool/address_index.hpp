@@ -27,12 +27,11 @@ public:
                                 : nullptr;
     }
 
-    /// The only slab that may hold `address`, or null.
-    [[nodiscard, gnu::noinline]] slab* search(std::uintptr_t address) const noexcept {
-        slab* last = at(address);
-        const bool starts_earlier =
-            last != nullptr && reinterpret_cast<std::uintptr_t>(last->base()) <= address;
-        return starts_earlier ? last : at(address - min_slab_size);
+    /// The slab at the end of the region of `address`, if any.
+    [[nodiscard]] slab* at(std::uintptr_t address) const noexcept {
+        const leaf* found = leaf_of(address);
+        return found != nullptr ? found->slabs[slot_of(address)].load(std::memory_order_acquire)
+                                : nullptr;
     }
 
     /// Points the regions that end inside `layout` at `target`, which may be null.
@@ -65,12 +64,6 @@ private:
 
     static std::size_t bucket_of(std::uintptr_t address) {
         return address / leaf_span % bucket_count;
-    }
-
-    [[nodiscard]] slab* at(std::uintptr_t address) const noexcept {
-        const leaf* found = leaf_of(address);
-        return found != nullptr ? found->slabs[slot_of(address)].load(std::memory_order_acquire)
-                                : nullptr;
     }
 
     [[nodiscard]] leaf* leaf_of(std::uintptr_t address) const noexcept {

@@ -189,8 +189,9 @@ private:
     template <class Accept>
     slab* offer(std::uint8_t in_tier, const request& wanted, effort how, Accept accept) {
         constexpr std::size_t quick_patience = 4;
+        const std::size_t patience = how == effort::desperate ? SIZE_MAX : 32;
         return bins_[in_tier].offer(slab_bins::bin_for(wanted.size, wanted.is_large()),
-                                    how == effort::quick ? quick_patience : SIZE_MAX, accept);
+                                    how == effort::quick ? quick_patience : patience, accept);
     }
 
     block carve_in(std::uint8_t in_tier, const request& wanted, effort how, tolerance waste) {
@@ -222,7 +223,7 @@ private:
             return layout.size <= std::max(1 * mib, max_cells << sized_format(wanted).cell_log2);
         }
         return offered.smallest_block <= wanted.size &&
-               (how == effort::desperate ||
+               (how == effort::desperate || layout.size <= wanted.padded_size() ||
                 wastes_little(layout.size, wanted.size, waste.peak_bytes));
     }
 

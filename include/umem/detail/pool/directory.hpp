@@ -13,6 +13,15 @@ namespace umem::detail {
 
 /// A slab as a lookup saw it.
 struct sighting {
+    sighting() = default;
+
+    UMEM_HOT explicit sighting(slab& seen)
+        : record(&seen), version(seen.layout.version()), layout(seen.layout.read()) {}
+
+    [[nodiscard]] UMEM_HOT bool holds(const void* pointer) const {
+        return layout.offset_of(pointer) < layout.size && still_true();
+    }
+
     [[nodiscard]] bool still_true() const { return record->layout.unchanged_since(version); }
 
     slab* record = nullptr;
@@ -36,20 +45,19 @@ class directory {
 public:
     /// The slab that holds `pointer`. Its `record` is null if there is none.
     [[nodiscard]] UMEM_HOT sighting slab_at(const void* pointer) const noexcept {
-        const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-        slab* record = index_.guess(address);
-        if (record == nullptr || address - reinterpret_cast<std::uintptr_t>(record->base()) >=
-                                     record->size()) [[unlikely]] {
-            record = index_.search(address);
-            if (record == nullptr) {
+        slab* record = index_.guess(reinterpret_cast<std::uintptr_t>(pointer));
+        for (bool searched = false;; searched = true) {
+            if (record != nullptr) [[likely]] {
+                sighting seen(*record); // Not const, which would keep GCC from splitting it.
+                if (seen.holds(pointer)) [[likely]] {
+                    return seen;
+                }
+            }
+            if (searched) {
                 return {};
             }
+            record = search(pointer);
         }
-        const sighting seen{record, record->layout.version(), record->layout.read()};
-        if (seen.layout.offset_of(pointer) >= seen.layout.size || !seen.still_true()) [[unlikely]] {
-            return {};
-        }
-        return seen;
     }
 
     /// The live block that holds `pointer`.
@@ -109,6 +117,15 @@ public:
     thread_slots slots;
 
 private:
+    /// The region's own slab may be a neighbour that is being recycled, so only a match counts.
+    [[nodiscard, gnu::noinline]] slab* search(const void* pointer) const noexcept {
+        const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+        slab* last = index_.at(address);
+        return last != nullptr && sighting(*last).holds(pointer)
+                   ? last
+                   : index_.at(address - min_slab_size);
+    }
+
     void cut_up(slab& record, slab_layout layout, const slab_format& how) {
         const bool large = how.tier == tier::large;
         const unsigned table_log2 =

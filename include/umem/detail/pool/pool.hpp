@@ -16,9 +16,14 @@ public:
 
     /// Hides every block from lookups. It needs no lock once the heap has no handle.
     void close() {
-        for (slab* owned : slabs()) {
-            owned->layout.disown();
-        }
+        // Under the shard's lock, or a slab could be freed and its record serve another heap.
+        shards_.for_each([](shard& next) {
+            std::vector<slab*> kept;
+            next.space.list_slabs(kept);
+            for (slab* owned : kept) {
+                owned->layout.disown();
+            }
+        });
     }
 
     /// Looks in every shard. The slab that serves moves to the caller's, which is short of room.

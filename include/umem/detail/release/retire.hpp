@@ -63,6 +63,17 @@ void collect_frees(device_state<B>& device, heap_state<B>& heap) {
     }
 }
 
+/// Counts the queue's ordered frees, so that a fence placed next is behind them.
+template <backend B>
+void collect_frees_on(device_state<B>& device, queue_state<B>& queue) {
+    if (queue.has_ordered_frees.load(std::memory_order_relaxed) &&
+        queue.has_ordered_frees.exchange(false, std::memory_order_acquire)) {
+        for (const ref<heap_state<B>>& heap : device.heaps) {
+            collect_frees(device, *heap);
+        }
+    }
+}
+
 /// Returns `oldest` to the pool if its work is known to have ended.
 template <backend B>
 bool try_release(heap_state<B>& heap, const retired_block& oldest) {

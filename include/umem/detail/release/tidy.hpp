@@ -36,6 +36,7 @@ void forget_queue(device_state<B>& device, queue_state<B>& queue) {
         heap->uses.erase(&queue);
         heap->latest_use = nullptr;
     }
+    device.orphaned.note(queue.unreported.take());
     queue.unwaited.clear();
     std::erase(device.busy_queues, &queue);
     std::erase_if(device.queues, [&](const auto& next) { return next.get() == &queue; });
@@ -48,6 +49,7 @@ void forget_heap(device_state<B>& device, heap_state<B>& heap) {
     }
     heap.uses.clear();
     heap.held.clear();
+    heap.taken_below = 0;
     if (heap.side_queue) {
         heap.side_queue->release_queue();
     }
@@ -55,8 +57,8 @@ void forget_heap(device_state<B>& device, heap_state<B>& heap) {
         heap.companion->mark_dropped(); // No work uses the mirrors any more.
         enlist(device.untidy_heaps, *heap.companion, heap.companion->listed_untidy);
     }
-    for (auto* list :
-         {&device.active_heaps, &device.untidy_heaps, &device.wanted_heaps, &device.range_heaps}) {
+    for (auto* list : {&device.active_heaps, &device.untidy_heaps, &device.wanted_heaps,
+                       &device.range_heaps, &device.limited_heaps}) {
         std::erase(*list, &heap);
     }
     std::erase_if(device.heaps, [&](const auto& next) { return next.get() == &heap; });
@@ -128,9 +130,11 @@ result<bool> tidy_heap(device_state<B>& device, device_lock& lock, heap_state<B>
     }
     UMEM_TRY(watch_users(heap));
     UMEM_TRY(poll_heap(device, heap));
-    if (may_free && heap.users.empty() && heap.lanes.empty() && heap.resizing == 0) {
+    if ((may_free || heap.counters.slabs == 0) && heap.users.empty() && heap.lanes.empty() &&
+        heap.resizing == 0) {
         std::erase(device.public_heaps, &heap);
         std::erase(device.active_heaps, &heap);
+        std::erase(device.limited_heaps, &heap);
         heap.retired.clear();
         UMEM_TRY(free_heap(device, lock, heap));
         forget_heap(device, heap);

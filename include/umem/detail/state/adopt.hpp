@@ -40,6 +40,9 @@ heap_state<B>& emplace_heap(device_state<B>& device, const memory_plan& plan,
     if (!options.named_only) {
         device.public_heaps.push_back(&heap);
     }
+    if (options.max_bytes != unlimited) {
+        device.limited_heaps.push_back(&heap);
+    }
     if (options.max_cached_bytes != unlimited) {
         enlist(device.untidy_heaps, heap, heap.listed_untidy);
     }

@@ -56,11 +56,13 @@ struct device_state : counted {
     std::atomic<bool> zero_copy{false};       ///< Work may use any host memory.
 
     alignas(cache_line) device_mutex mutex;
-    unsigned threads_away = 0; ///< In a call but unlocked, apart from the one with the receipt.
-    bool allocating = false;   ///< A thread is asking the driver for memory.
+    unsigned threads_away = 0;    ///< In a call but unlocked, apart from the one with the receipt.
+    bool allocating = false;      ///< A thread is asking the driver for memory.
+    bool marks_next_take = false; ///< The next submit that takes memory gets a marker.
     bool tearing_down = false;
     bool teardown_owed = false; ///< A host task dropped the last handle.
     tick clock = 0;
+    std::uint64_t waits_begun = 0;
 
     /// For maps and unmaps that can run at once. It never waits for a user's queue.
     ref<queue_state<B>> own_queue;
@@ -72,13 +74,15 @@ struct device_state : counted {
     std::uint64_t queues_adopted = 0;
 
     std::vector<ref<heap_state<B>>> heaps;
-    std::vector<heap_state<B>*> public_heaps; ///< Those that are not `named_only`.
-    std::vector<heap_state<B>*> active_heaps; ///< With work, held slabs or retired blocks.
-    std::vector<heap_state<B>*> untidy_heaps; ///< With memory that may be due to the driver.
-    std::vector<heap_state<B>*> range_heaps;  ///< Those that hold registered ranges.
+    std::vector<heap_state<B>*> public_heaps;  ///< Those that are not `named_only`.
+    std::vector<heap_state<B>*> active_heaps;  ///< With work, held slabs or retired blocks.
+    std::vector<heap_state<B>*> untidy_heaps;  ///< With memory that may be due to the driver.
+    std::vector<heap_state<B>*> range_heaps;   ///< Those that hold registered ranges.
+    std::vector<heap_state<B>*> limited_heaps; ///< Those with `max_bytes`.
 
     /// From the guard of a whole device, for the next submit or wait on any queue.
     kept_failure unreported;
+    kept_failure orphaned; ///< Of a queue that was forgotten, for the device's next finish.
 
     // Scratch space, so that hot paths do not allocate. Not valid across an unlock.
     std::vector<heap_state<B>*> wanted_heaps;

@@ -78,9 +78,13 @@ struct heap_state : pool, counted {
         });
     }
 
-    /// True if all its work up to `until`, and every transfer, is known to have ended.
+    [[nodiscard]] bool has_ended_until(tick until) const {
+        return has_ended({until, {until, UINT64_MAX}});
+    }
+
+    /// The same, with no transfer under way either.
     [[nodiscard]] bool is_quiet_until(tick until) const {
-        return has_ended({until, {until, UINT64_MAX}}) && lanes.empty();
+        return has_ended_until(until) && lanes.empty();
     }
 
     /// Needs no lock, since nothing can allocate or register without a handle.
@@ -106,7 +110,8 @@ struct heap_state : pool, counted {
     heap_use<B>* latest_use = nullptr;
     tick last_submit = 0;
     tick last_whole = 0;
-    tick idle_until = 0; ///< All its work up to here has ended.
+    tick idle_until = 0;       ///< All its work up to here has ended.
+    std::uint64_t owed_by = 0; ///< The latest wait that added it.
     bool listed_active = false;
     unsigned starting_tasks = 0; ///< Host tasks that wait for callables to return.
 
@@ -117,7 +122,7 @@ struct heap_state : pool, counted {
 
     // Map state.
     std::vector<held_slab<B>> held;
-    bool holds_mapped = false; ///< A held slab may be mapped, or on its way to the host.
+    std::size_t taken_below = 0; ///< Held slabs before this one are all the device's.
     std::vector<transfer_lane<B>> lanes;
     std::uint64_t transfers_started = 0;
     std::list<transfer<B>> failed_transfers;

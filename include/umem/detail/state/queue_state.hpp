@@ -54,8 +54,9 @@ struct queue_state : counted, timeline<B> {
     using timeline<B>::timeline;
 
     std::atomic<std::size_t> handles{0};
-    std::atomic<bool>* drop_signal = nullptr; ///< Tells the device that the last one has gone.
-    std::uint64_t bit = 0;                    ///< Stands for this queue in a slab's `named_uses`.
+    std::atomic<bool>* drop_signal = nullptr;   ///< Tells the device that the last one has gone.
+    std::uint64_t bit = 0;                      ///< Stands for this queue in a slab's `named_uses`.
+    std::atomic<bool> has_ordered_frees{false}; ///< Some heap's mail may name it.
     bool listed_busy = false;
     bool listed_dropped = false;
 
