@@ -24,6 +24,16 @@ executable(
   dependencies: harness_dep,
 )
 
+executable(
+  'umem-bench-policy',
+  'policy/copies.cpp',
+  'policy/main.cpp',
+  'policy/map_table.cpp',
+  'policy/policies.cpp',
+  dependencies: harness_dep,
+  override_options: ['unity=on'],
+)
+
 # The pool's peers are all optional. mimalloc is looked for at run time.
 peer_deps = [cpp.find_library('dl', required: false)]
 foreach peer : [

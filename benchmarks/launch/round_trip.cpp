@@ -1,7 +1,7 @@
 // One round trip: a host store, a launch, a wait and a host read.
 #include "benchmarks.hpp"
-#include "echo.hpp"
 #include "heap_shape.hpp"
+#include <common/echo.hpp>
 
 #include <support/known_fix.hpp>
 #include <support/svm_block.hpp>

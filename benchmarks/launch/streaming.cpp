@@ -31,7 +31,7 @@ public:
     };
 
     explicit umem_memory(const style& chosen)
-        : setup_{.options = chosen.options}, names_block_(chosen.names_block) {}
+        : setup_{{}, chosen.options}, names_block_(chosen.names_block) {}
 
     [[nodiscard]] cl_command_queue queue() const { return setup_.native_queue.get(); }
     std::size_t reserved_bytes() { return setup_.heap.stats().reserved_bytes; }

@@ -1,7 +1,7 @@
 // umem's own time in a submit that moves nothing: the callable makes no driver call.
 #include "benchmarks.hpp"
-#include "echo.hpp"
 #include "heap_shape.hpp"
+#include <common/echo.hpp>
 
 namespace bench {
 namespace {

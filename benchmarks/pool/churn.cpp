@@ -4,7 +4,7 @@
 #include "pool_table.hpp"
 #include "pools.hpp"
 #include "svm_allocator_pool.hpp"
-#include "thread_team.hpp"
+#include <common/thread_team.hpp>
 
 #include <cmath>
 

@@ -3,7 +3,7 @@
 #include "live_blocks.hpp"
 #include "pool_table.hpp"
 #include "pools.hpp"
-#include "thread_team.hpp"
+#include <common/thread_team.hpp>
 
 namespace bench {
 namespace {
