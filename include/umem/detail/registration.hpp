@@ -126,7 +126,6 @@ result<void> unregister_range(device_state<B>& device, device_lock& lock, heap_s
                 try_deallocate(device, *heap->companion,
                                device.slabs.find(found->mirror.pointer)->info().base);
             }
-            forget_wanted(device);
             heap->ranges->remove(*found);
             return {};
         }

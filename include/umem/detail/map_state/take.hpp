@@ -14,16 +14,22 @@ struct taken_slabs {
     std::vector<slab*> slabs;
 };
 
-/// False if every slab that the submit wants is already the device's.
+/// True if `record`, or with none the whole heap, is already the device's.
+template <backend B>
+bool is_taken(heap_state<B>& heap, const slab* record) {
+    if (record == nullptr) {
+        return heap.taken_below == heap.held.size() && !heap.may_have_open_blocks();
+    }
+    const held_slab<B>* held = heap.held_as(*record);
+    return held != nullptr && held->taken && !held->returning && record->mapped.empty();
+}
+
 template <backend B>
 bool must_take(heap_state<B>& heap) {
-    if (heap.wanted_whole) {
-        return heap.taken_below < heap.held.size() || heap.may_have_open_blocks();
-    }
-    return std::any_of(heap.wanted_slabs.begin(), heap.wanted_slabs.end(), [&](slab* record) {
-        const held_slab<B>* held = heap.held_as(*record);
-        return held == nullptr || !held->taken || held->returning || !record->mapped.empty();
-    });
+    return heap.wanted_whole
+               ? !is_taken(heap, nullptr)
+               : !std::all_of(heap.wanted_slabs.begin(), heap.wanted_slabs.end(),
+                              [&](const slab* record) { return is_taken(heap, record); });
 }
 
 /// Withdraws the slabs that the submit wants, and returns them. Of a whole heap, it leaves out

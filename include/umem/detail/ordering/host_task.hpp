@@ -33,6 +33,7 @@ result<void> resolve_when_enqueued(device_state<B>& device, device_lock& lock,
                                    queue_state<B>& queue, const use_list& uses) {
     for (;;) {
         UMEM_TRY(admit(device, queue, uses));
+        group_claims(device);
         const auto is_open = [](const auto& heap) { return has_open_submit(*heap); };
         if (std::none_of(device.wanted_heaps.begin(), device.wanted_heaps.end(), is_open)) {
             return {};
@@ -113,7 +114,7 @@ result<void> enqueue_task(device_state<B>& device, device_lock& lock, queue_stat
             hold_for_task(device, *heap, queue, done.value());
         }
     }
-    note_wanted(device, queue, count_submit(device, queue));
+    note_claims(device, queue, count_submit(device, queue));
     queue.use_as_marker(done.value());
     queue.tasks.push_back({ready.value(), hold.value(), std::move(body)});
     return {};

@@ -24,10 +24,21 @@ result<void> take_unreported(device_state<B>& device, queue_state<B>& queue) {
 }
 
 template <backend B>
-result<void> admit(device_state<B>& device, queue_state<B>& queue, const use_list& uses) {
+bool is_admissible(const device_state<B>& device, const queue_state<B>& queue) {
+    return device.calls.is_open() && queue.is_attached() && queue.unreported.empty() &&
+           device.unreported.empty();
+}
+
+/// The error for a submit that is not `is_admissible`.
+template <backend B>
+[[gnu::cold, gnu::noinline]] result<void> refuse(device_state<B>& device, queue_state<B>& queue) {
     UMEM_TRY(require_attached(device, queue));
-    UMEM_TRY(take_unreported(device, queue));
-    return resolve(device, uses);
+    return take_unreported(device, queue);
+}
+
+template <backend B>
+result<void> admit(device_state<B>& device, queue_state<B>& queue, const use_list& uses) {
+    return is_admissible(device, queue) ? resolve(device, uses) : refuse(device, queue);
 }
 
 /// A marker costs microseconds, so a submit places one only once this much memory waits for it.
@@ -44,16 +55,19 @@ template <backend B>
 /// True if `prepare` would find nothing to do.
 template <backend B>
 bool is_prepared(device_state<B>& device, queue_state<B>& queue) {
-    for (heap_state<B>* heap : device.wanted_heaps) {
-        if (heap->has_mail() || heap->starting_tasks != 0 ||
-            (heap->changes_hands &&
-             (must_take(*heap) || !is_after_transfers(use_of(*heap, queue))))) [[unlikely]] {
+    for (const auto [heap, record] : device.claims) {
+        if (heap->has_mail() ||
+            (heap->changes_hands && (heap->starting_tasks != 0 || !is_taken(*heap, record) ||
+                                     !is_after_transfers(use_of(*heap, queue))))) [[unlikely]] {
             return false;
         }
     }
-    return queue.in_order() &&
-           std::none_of(device.limited_heaps.begin(), device.limited_heaps.end(),
-                        [](const heap_state<B>* heap) { return heap->has_mail(); });
+    for (const heap_state<B>* heap : device.limited_heaps) [[unlikely]] {
+        if (heap->has_mail()) {
+            return false;
+        }
+    }
+    return queue.in_order();
 }
 
 /// Everything that must be on the queue, or ordered before it, when the callable runs.
@@ -95,8 +109,8 @@ template <backend B>
 
 template <backend B>
 bool wants_heap_of_starting_task(const device_state<B>& device) {
-    return std::any_of(device.wanted_heaps.begin(), device.wanted_heaps.end(),
-                       [](const heap_state<B>* heap) { return heap->starting_tasks != 0; });
+    return std::any_of(device.claims.begin(), device.claims.end(),
+                       [](const claim<B>& next) { return next.heap->starting_tasks != 0; });
 }
 
 /// If this fails, nothing has changed.
@@ -109,6 +123,7 @@ template <backend B>
         device.pause(lock, pace);
         UMEM_TRY(admit(device, queue, uses));
     }
+    group_claims(device);
     std::vector<taken_slabs<B>> undo;
     result<void> prepared = enqueue_preparations(device, queue, undo);
     if (!prepared) [[unlikely]] {
@@ -140,13 +155,16 @@ public:
         device_state<B>& device = *device_;
         queue_state<B>& queue = *queue_;
         device_lock lock(device.mutex);
-        UMEM_TRY(admit(device, queue, uses));
+        if (!is_admissible(device, queue)) [[unlikely]] {
+            return refuse(device, queue);
+        }
+        UMEM_TRY(resolve(device, uses));
         if (!is_prepared(device, queue)) [[unlikely]] {
             UMEM_TRY(prepare(device, lock, queue, uses));
             marks_ = std::exchange(device.marks_next_take, false);
         }
         const tick at = count_submit(device, queue);
-        note_wanted(device, queue, at);
+        note_claims(device, queue, at);
         if (declared != nullptr) {
             *declared = pointers_to_declare(device, queue, at);
         }

@@ -30,7 +30,7 @@ tick count_submit(device_state<B>& device, queue_state<B>& queue) {
 template <backend B>
 void note_use(device_state<B>& device, heap_use<B>& use, tick at, bool whole) {
     heap_state<B>& heap = *use.heap;
-    if (!use.pending) {
+    if (!use.pending) [[unlikely]] {
         use.first = at;
         heap.defers_frees.store(!heap.changes_hands, std::memory_order_relaxed);
         enlist(heap.users, use, use.pending);

@@ -14,79 +14,96 @@ namespace umem::detail {
 using use_list = std::optional<std::span<const use>>;
 
 template <backend B>
-heap_state<B>& want(device_state<B>& device, block_pool& named) {
-    auto& heap = static_cast<heap_state<B>&>(named);
-    enlist(device.wanted_heaps, heap, heap.wanted);
-    return heap;
+UMEM_HOT void add_claim(device_state<B>& device, block_pool& heap, slab* record = nullptr) {
+    const claim<B> added{static_cast<heap_state<B>*>(&heap), record};
+    if (device.claims.size() == device.claims.capacity()) [[unlikely]] {
+        append_to(device.claims, added);
+    } else {
+        device.claims.push_back(added);
+    }
 }
 
+/// False for no slab, and for one of mirrors, which stand for their ranges.
 template <backend B>
-void forget_wanted(device_state<B>& device) {
+bool stands_for_itself(const slab_layout& layout) {
+    return layout.owner != nullptr && !static_cast<heap_state<B>*>(layout.owner)->holds_mirrors;
+}
+
+/// An entry of a use list that is not the start of a block.
+template <backend B>
+[[gnu::noinline]] result<void> claim_other(device_state<B>& device, const use& named,
+                                           std::ptrdiff_t place) {
+    const std::optional<found_block> found = device.slabs.find(named.pointer());
+    if (found && stands_for_itself<B>(found->layout)) {
+        add_claim(device, *found->layout.owner, found->where.home);
+    } else if (named.names_heap()) {
+        if (named.heap() == nullptr || !named.heap()->belongs_to(device.slabs)) {
+            return fail(errc::invalid_argument, "entry ", place,
+                        " of the use list is not a heap of this device");
+        }
+        add_claim(device, *named.heap());
+        if (const ref<heap_state<B>>& ranges = device.claims.back().heap->companion) {
+            add_claim(device, *ranges);
+        }
+    } else if (registered_range* range = find_range(device, named.pointer())) {
+        add_claim(device, heap_of<B>(*range), range);
+    } else if (named.pointer() != nullptr &&
+               (!device.zero_copy.load(std::memory_order_relaxed) ||
+                device.slabs.slab_at(named.pointer()).record != nullptr)) {
+        return fail(errc::unknown_pointer, named.pointer(), ", entry ", place,
+                    " of the use list, is not in a live block of this device");
+    }
+    return {};
+}
+
+/// Fills `device.claims`, which hold until the next unlock.
+template <backend B>
+result<void> resolve(device_state<B>& device, const use_list& uses) {
+    device.claims.clear();
+    if (!uses) {
+        for (heap_state<B>* heap : device.public_heaps) {
+            if (!heap->dropped.load(std::memory_order_relaxed)) [[likely]] {
+                add_claim(device, *heap);
+            }
+        }
+        return {};
+    }
+    for (const use& named : *uses) {
+        sighting seen = device.slabs.start_at(named.pointer());
+        if (stands_for_itself<B>(seen.layout)) [[likely]] {
+            add_claim(device, *seen.layout.owner, seen.record);
+        } else {
+            UMEM_TRY(claim_other(device, named, &named - uses->data()));
+        }
+    }
+    return {};
+}
+
+/// Sorts the claims by heap, into `device.wanted_heaps` and each one's `wanted_*`.
+template <backend B>
+void group_claims(device_state<B>& device) {
     for (heap_state<B>* heap : device.wanted_heaps) {
         heap->wanted = false;
         heap->wanted_whole = false;
         heap->wanted_slabs.clear();
     }
     device.wanted_heaps.clear();
-}
-
-/// Wants what `pointer` is in, if that is not a block. False if work cannot use it.
-template <backend B>
-[[gnu::noinline]] bool want_other_memory(device_state<B>& device, const void* pointer) {
-    if (registered_range* named = find_range(device, pointer)) {
-        heap_state<B>& heap = want(device, heap_of<B>(*named));
-        heap.wanted_slabs.push_back(named);
-        return true;
-    }
-    return device.zero_copy.load(std::memory_order_relaxed) &&
-           device.slabs.slab_at(pointer).record == nullptr;
-}
-
-/// Fills `device.wanted_heaps` and each one's `wanted_*`, which hold until the next unlock.
-template <backend B>
-result<void> resolve(device_state<B>& device, const use_list& uses) {
-    forget_wanted(device);
-    if (!uses) {
-        for (heap_state<B>* heap : device.public_heaps) {
-            if (!heap->dropped.load(std::memory_order_relaxed)) {
-                want(device, *heap).wanted_whole = true;
-            }
-        }
-        return {};
-    }
-    for (const use& named : *uses) {
-        if (named.names_heap()) {
-            if (named.heap() == nullptr || !named.heap()->belongs_to(device.slabs)) [[unlikely]] {
-                return fail(errc::invalid_argument, "entry ", &named - uses->data(),
-                            " of the use list is not a heap of this device");
-            }
-            heap_state<B>& heap = want(device, *named.heap());
-            heap.wanted_whole = true;
-            if (heap.companion) [[unlikely]] {
-                want(device, *heap.companion).wanted_whole = true;
-            }
-        } else if (named.pointer() != nullptr) {
-            const std::optional<found_block> found = device.slabs.find(named.pointer());
-            // A mirror stands for its range.
-            if (found && !static_cast<heap_state<B>*>(found->layout.owner)->holds_mirrors)
-                [[likely]] {
-                want(device, *found->layout.owner).wanted_slabs.push_back(found->where.home);
-            } else if (!want_other_memory(device, named.pointer())) {
-                return fail(errc::unknown_pointer, named.pointer(), ", entry ",
-                            &named - uses->data(),
-                            " of the use list, is not in a live block of this device");
-            }
+    for (const auto& [heap, record] : device.claims) {
+        enlist(device.wanted_heaps, *heap, heap->wanted);
+        if (record == nullptr) {
+            heap->wanted_whole = true;
+        } else {
+            heap->wanted_slabs.push_back(record);
         }
     }
-    return {};
 }
 
-/// Counts the work at `at` as using everything that is wanted.
+/// Counts the work at `at` as using everything that is claimed.
 template <backend B>
-void note_wanted(device_state<B>& device, queue_state<B>& queue, tick at) {
-    for (heap_state<B>* heap : device.wanted_heaps) {
-        note_use(device, use_of(*heap, queue), at, heap->wanted_whole);
-        for (slab* record : heap->wanted_slabs) {
+void note_claims(device_state<B>& device, queue_state<B>& queue, tick at) {
+    for (const auto [heap, record] : device.claims) {
+        note_use(device, use_of(*heap, queue), at, record == nullptr);
+        if (record != nullptr) {
             note_named(*heap, *record, queue, at);
         }
     }
@@ -96,6 +113,7 @@ void note_wanted(device_state<B>& device, queue_state<B>& queue, tick at) {
 template <backend B>
 [[gnu::noinline]] std::vector<void*> pointers_to_declare(device_state<B>& device,
                                                          const queue_state<B>& queue, tick at) {
+    group_claims(device);
     std::vector<void*> pointers;
     for (heap_state<B>* heap : device.wanted_heaps) {
         if (heap->kind == memory_kind::staging ||

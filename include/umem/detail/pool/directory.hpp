@@ -73,6 +73,20 @@ public:
         return found_block{{seen.record, bytes}, seen.layout};
     }
 
+    /// The slab in which a live block starts at `pointer`, which is quicker to tell than `find`.
+    [[nodiscard]] UMEM_HOT sighting start_at(const void* pointer) const noexcept {
+        sighting seen = slab_at(pointer);
+        if (seen.layout.owner != nullptr) [[likely]] {
+            const block_table table = seen.layout.table();
+            const std::size_t offset = seen.layout.offset_of(pointer);
+            const std::uint32_t word = table.cell_at(offset).load(std::memory_order_acquire);
+            if (table.starts_live_block(word, offset) && seen.still_true()) [[likely]] {
+                return seen;
+            }
+        }
+        return {};
+    }
+
     /// Registers a driver allocation, empty and not mapped.
     slab& add(const slab_layout& layout, const slab_format& how) {
         if (unused_.empty()) {

@@ -8,6 +8,13 @@
 
 namespace umem::detail {
 
+/// One thing that a submit may use.
+template <backend B>
+struct claim {
+    heap_state<B>* heap;
+    slab* record; ///< Null for the whole heap.
+};
+
 /// Everything that umem knows of one device.
 ///
 /// `mutex` guards what is not atomic. It is held across driver calls that only enqueue or query,
@@ -85,6 +92,7 @@ struct device_state : counted {
     kept_failure orphaned; ///< Of a queue that was forgotten, for the device's next finish.
 
     // Scratch space, so that hot paths do not allocate. Not valid across an unlock.
+    std::vector<claim<B>> claims;
     std::vector<heap_state<B>*> wanted_heaps;
     std::vector<handed_in> mail;
 
@@ -138,11 +146,17 @@ heap_state<B>& heap_of(const slab& record) {
     return static_cast<heap_state<B>&>(*record.layout.read().owner);
 }
 
+/// Out of line, since a vector's growth would crowd a fast path that seldom needs it.
+template <class T>
+[[gnu::noinline]] void append_to(std::vector<T>& list, T item) {
+    list.push_back(item);
+}
+
 /// Adds `item` to `list` unless `listed` says that it is there.
 template <class T>
 void enlist(std::vector<T*>& list, T& item, bool& listed) {
-    if (!listed) {
-        list.push_back(&item);
+    if (!listed) [[unlikely]] {
+        append_to(list, &item);
         listed = true;
     }
 }

@@ -49,7 +49,7 @@ public:
     }
 
     /// The latest submit is inside its callable until `close`.
-    void open() { open_.push_back(submitted_); }
+    [[gnu::noinline]] void open() { open_.push_back(submitted_); }
 
     /// The same, until the receipt is returned.
     void open(device_mutex& issuer) {
