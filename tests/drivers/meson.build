@@ -2,9 +2,11 @@ strict_layer = shared_library(
   'umem-strict-opencl',
   'strict_opencl/address_book.cpp',
   'strict_opencl/allocation.cpp',
+  'strict_opencl/buffer_objects.cpp',
   'strict_opencl/buffers.cpp',
   'strict_opencl/command.cpp',
   'strict_opencl/control.cpp',
+  'strict_opencl/copy_operation.cpp',
   'strict_opencl/device.cpp',
   'strict_opencl/driver_command.cpp',
   'strict_opencl/events.cpp',
@@ -14,6 +16,7 @@ strict_layer = shared_library(
   'strict_opencl/ledger.cpp',
   'strict_opencl/ordering.cpp',
   'strict_opencl/queues.cpp',
+  'strict_opencl/rect_commands.cpp',
   'strict_opencl/svm_commands.cpp',
   'strict_opencl/svm_lifetime.cpp',
   'strict_opencl/twin_pages.cpp',
@@ -31,6 +34,7 @@ strict_env = environment({'OPENCL_LAYERS': strict_layer.full_path(), 'UMEM_DEVIC
 
 strict_self_test = executable(
   'strict-opencl-test',
+  'strict_opencl/tests/buffer_test.cpp',
   'strict_opencl/tests/control_test.cpp',
   'strict_opencl/tests/lifetime_test.cpp',
   'strict_opencl/tests/map_rules_test.cpp',

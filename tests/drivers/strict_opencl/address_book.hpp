@@ -21,6 +21,9 @@ struct region {
     byte_range range;
 
     explicit operator bool() const { return owner != nullptr; }
+    [[nodiscard]] std::byte* device_address() const {
+        return owner->device_bytes().data() + range.offset;
+    }
 };
 
 /// Reports a breach in `call` unless the bytes lie within one live allocation.

@@ -53,6 +53,7 @@ public:
     cl_context context;
     ledger rules;
     std::size_t unjudged_commands = 0; ///< Held back by user events, so not yet in `rules`.
+    std::size_t buffers = 0;           ///< Made over it, and not released.
     bool freed = false;
 };
 

@@ -1,5 +1,6 @@
 // Commands on cl_mem objects, and native kernels. The layer orders and counts them, but has no
 // rules for their memory.
+#include "buffer_objects.hpp"
 #include "driver_command.hpp"
 #include "hooks.hpp"
 
@@ -9,6 +10,15 @@ namespace strict {
 namespace {
 
 enum class blocking_flag : std::uint8_t { absent, third_argument };
+
+/// The driver has no memory behind such a buffer, so only the layer's own commands work on it.
+template <class Argument>
+bool is_buffer_over_svm(const char* call, Argument argument) {
+    if constexpr (std::is_same_v<Argument, cl_mem>) {
+        return static_cast<bool>(svm_behind(call, argument));
+    }
+    return false;
+}
 
 template <auto Slot, cl_command_type Type, blocking_flag Flag, class Function = function_in<Slot>>
 struct forwarded;
@@ -20,6 +30,9 @@ struct forwarded<Slot, Type, Flag, Result(CL_API_CALL*)(Args...)> {
     static constexpr std::size_t wait_count_at = sizeof...(Args) - (returns_status ? 3 : 4);
 
     static Result work(Args... given) {
+        if ((is_buffer_over_svm(name_of<Slot>, given) || ...)) {
+            return fail_with<Result>(CL_INVALID_OPERATION, given...);
+        }
         std::tuple args{given...};
         auto& wait_count = std::get<wait_count_at>(args);
         auto& wait_list = std::get<wait_count_at + 1>(args);
@@ -61,11 +74,6 @@ void refuse(Result(CL_API_CALL*& slot)(Args...)) {
                 fallible)
 
 void hook_buffers(cl_icd_dispatch& table) {
-    STRICT_HOOK(clCreateBuffer, pass_through, fallible);
-    STRICT_HOOK(clGetMemObjectInfo, pass_through, fallible);
-    STRICT_HOOK(clRetainMemObject, pass_through, infallible);
-    STRICT_HOOK(clReleaseMemObject, pass_through, infallible);
-
     STRICT_FORWARD(clEnqueueReadBuffer, CL_COMMAND_READ_BUFFER, third_argument);
     STRICT_FORWARD(clEnqueueWriteBuffer, CL_COMMAND_WRITE_BUFFER, third_argument);
     STRICT_FORWARD(clEnqueueMapBuffer, CL_COMMAND_MAP_BUFFER, third_argument);
@@ -75,9 +83,6 @@ void hook_buffers(cl_icd_dispatch& table) {
     STRICT_FORWARD(clEnqueueMigrateMemObjects, CL_COMMAND_MIGRATE_MEM_OBJECTS, absent);
     STRICT_FORWARD(clEnqueueNativeKernel, CL_COMMAND_NATIVE_KERNEL, absent);
 
-    refuse(table.clEnqueueReadBufferRect);
-    refuse(table.clEnqueueWriteBufferRect);
-    refuse(table.clEnqueueCopyBufferRect);
     refuse(table.clEnqueueReadImage);
     refuse(table.clEnqueueWriteImage);
     refuse(table.clEnqueueCopyImage);

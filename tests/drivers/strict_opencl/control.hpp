@@ -26,6 +26,7 @@ enum class breach_kind : std::uint8_t {
     bad_map_flags,        ///< WRITE_INVALIDATE_REGION mixed with other flags, or unknown flags.
     free_while_mapped,    ///< A free with a map that has no unmap.
     free_in_use,          ///< A free not ordered after every command, map and unmap.
+    free_with_buffer,     ///< A free of SVM that an unreleased buffer was made over.
     bad_free,             ///< A free of anything but the base of a live allocation.
     use_after_free,       ///< A command on a freed allocation.
     unknown_pointer,      ///< A command that needs SVM was given something else.
@@ -34,9 +35,11 @@ enum class breach_kind : std::uint8_t {
     unflushed_poll,       ///< Endless status queries of an unflushed command.
     wrong_context,        ///< A queue, event or allocation of another context.
     overlapping_copy,     ///< A copy whose source and destination overlap.
+    overlapping_buffers,  ///< Two CL_MEM_USE_HOST_PTR buffers that share memory.
+    bad_pitch,            ///< Too small, not whole rows, or unequal within one buffer.
     bad_fill_pattern,     ///< Not a power of two up to 128 bytes that divides address and size.
     blocking_in_callback, ///< A blocking call, or queue or context creation, inside a callback.
-    released_handle,      ///< A queue or event used after its last release.
+    released_handle,      ///< A queue, event or buffer used after its last release.
 };
 
 struct breach {
@@ -66,8 +69,9 @@ struct counters {
     std::size_t bytes_to_host = 0;   ///< By maps and by copies to plain host memory.
     std::size_t live_allocations = 0;
     std::size_t live_bytes = 0;
-    std::size_t live_events = 0; ///< Events that the application has not released.
-    std::size_t live_queues = 0; ///< Queues that the application has not released.
+    std::size_t live_events = 0;  ///< Events that the application has not released.
+    std::size_t live_queues = 0;  ///< Queues that the application has not released.
+    std::size_t live_buffers = 0; ///< cl_mem buffers that the application has not released.
 };
 
 counters counts();

@@ -81,6 +81,8 @@ void hook_events(cl_icd_dispatch& table);
 void hook_svm_lifetime(cl_icd_dispatch& table);
 void hook_svm_commands(cl_icd_dispatch& table);
 void hook_kernels(cl_icd_dispatch& table);
+void hook_buffer_objects(cl_icd_dispatch& table);
 void hook_buffers(cl_icd_dispatch& table);
+void hook_rect_commands(cl_icd_dispatch& table);
 
 } // namespace strict

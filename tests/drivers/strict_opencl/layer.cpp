@@ -33,7 +33,9 @@ clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch, cl_uint
     strict::hook_svm_lifetime(table);
     strict::hook_svm_commands(table);
     strict::hook_kernels(table);
+    strict::hook_buffer_objects(table);
     strict::hook_buffers(table);
+    strict::hook_rect_commands(table);
 
     *num_entries_ret = entries;
     *layer_dispatch_ret = &table;

@@ -1,5 +1,5 @@
 // Map, unmap, copy, fill and migrate.
-#include "address_book.hpp"
+#include "copy_operation.hpp"
 #include "hooks.hpp"
 #include "queues.hpp"
 
@@ -8,10 +8,6 @@
 
 namespace strict {
 namespace {
-
-std::byte* device_address(const region& bytes) {
-    return bytes.owner->device_bytes().data() + bytes.range.offset;
-}
 
 bool valid_map_flags(cl_map_flags flags) {
     constexpr cl_map_flags read_write = CL_MAP_READ | CL_MAP_WRITE;
@@ -72,36 +68,6 @@ cl_int enqueue_unmap(cl_command_queue queue, void* pointer, cl_uint wait_count,
     return enqueue(asked, {{start.owner}, judge, run});
 }
 
-/// `from` and `to` are empty for the ends that are plain host memory.
-operation copy_operation(void* destination, const region& to, const void* source,
-                         const region& from, std::size_t size) {
-    operation work;
-    for (const region* end : {&from, &to}) {
-        if (*end) {
-            work.uses.push_back(end->owner);
-        }
-    }
-    work.judge = [=](const moment& now) {
-        if (from && from.owner != to.owner) {
-            from.owner->rules.use(now, access::read);
-        }
-        if (to) {
-            to.owner->rules.use(now, access::write);
-        }
-        state().counts.bytes_to_device += to && !from ? size : 0;
-        state().counts.bytes_to_host += from && !to ? size : 0;
-    };
-    work.run = [=] {
-        std::memcpy(to ? device_address(to) : destination, from ? device_address(from) : source,
-                    size);
-        if (to) {
-            to.owner->note_device_write(to.range);
-        }
-        return CL_COMPLETE;
-    };
-    return work;
-}
-
 cl_int enqueue_copy(cl_command_queue queue, cl_bool blocking, void* destination, const void* source,
                     std::size_t size, cl_uint wait_count, const cl_event* wait_list,
                     cl_event* event) {
@@ -126,7 +92,7 @@ cl_int enqueue_copy(cl_command_queue queue, cl_bool blocking, void* destination,
                " to ", destination, ", which overlap");
         return CL_MEM_COPY_OVERLAP;
     }
-    return enqueue(asked, copy_operation(destination, to, source, from, size));
+    return enqueue(asked, copy_operation({to, destination, {0}}, {from, source, {0}}, size));
 }
 
 cl_int enqueue_fill(cl_command_queue queue, void* pointer, const void* pattern,
@@ -147,7 +113,7 @@ cl_int enqueue_fill(cl_command_queue queue, void* pointer, const void* pattern,
     const auto judge = [=](const moment& now) { filled.owner->rules.use(now, access::write); };
     const auto* const first = static_cast<const std::byte*>(pattern);
     const auto run = [=, bytes = std::vector(first, first + pattern_size)] {
-        std::byte* const start = device_address(filled);
+        std::byte* const start = filled.device_address();
         for (std::size_t at = 0; at < size; at += bytes.size()) {
             std::memcpy(start + at, bytes.data(), bytes.size());
         }

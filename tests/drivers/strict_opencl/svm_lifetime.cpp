@@ -33,6 +33,13 @@ allocation_ptr require_base(const char* call, const void* pointer) {
     return target;
 }
 
+void require_no_buffer(const char* call, const allocation& target) {
+    if (target.buffers != 0) {
+        report(breach_kind::free_with_buffer, call, " frees ", target.rules.subject(),
+               ", which still has a buffer");
+    }
+}
+
 void svm_free(cl_context context, void* pointer) {
     const char* const call = "clSVMFree";
     const allocation_ptr target = pointer != nullptr ? require_base(call, pointer) : nullptr;
@@ -44,6 +51,7 @@ void svm_free(cl_context context, void* pointer) {
                " in another context");
         return;
     }
+    require_no_buffer(call, *target);
     // The commands still to come are reported here, and not again as uses after free.
     if (target->unjudged_commands != 0) {
         report(breach_kind::free_in_use, call, " frees ", target->rules.subject(),
@@ -59,6 +67,7 @@ operation free_operation(const std::vector<allocation_ptr>& targets) {
             .judge =
                 [targets](const moment& now) {
                     for (const allocation_ptr& target : targets) {
+                        require_no_buffer(now.call, *target);
                         target->rules.free(now);
                         target->freed = true;
                     }
