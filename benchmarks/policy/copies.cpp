@@ -92,7 +92,11 @@ void report_copies(const std::string& what, const std::string& baseline, const r
 
 void add_copy_benchmarks() {
     constexpr double five_percent_slower = 1 / 1.05;
-    for (std::size_t bytes = 64; bytes <= (quick() ? 4 * mib : 1024 * mib); bytes *= 4) {
+    for (const std::size_t bytes : {std::size_t{64}, 4 * kib, 100 * kib, mib, 1536 * kib, 3 * mib,
+                                    7 * mib, 32 * mib, 256 * mib, 1024 * mib}) {
+        if (quick() && bytes > 8 * mib) {
+            break;
+        }
         add_benchmark("copy/" + std::to_string(bytes), [=] {
             readings times = copy_race(bytes).run({bytes}, bytes);
             const bool headline = bytes == 256 * mib;

@@ -132,7 +132,8 @@ void add_headline_benchmarks() {
     };
     const auto speedups = std::make_shared<readings>();
     for (churn_case& each : cases) {
-        each.work.with_svm_allocator = true;
+        // On NVIDIA's driver it fails when threads use it, since their allocations overlap.
+        each.work.with_svm_allocator = each.work.threads == 1;
         add_benchmark("churn/" + each.name, [each, speedups, count = cases.size()] {
             readings times = measure(each.work);
             add_pool_row(each.label, times, faster_than_umf_by(1, times));

@@ -8,8 +8,6 @@
 #define CL_HPP_ENABLE_EXCEPTIONS
 #include <CL/opencl.hpp>
 
-#include <mutex>
-
 namespace bench {
 namespace {
 
@@ -20,15 +18,10 @@ public:
         cl::CommandQueue::setDefault(cl::CommandQueue{peer_session().make_queue().release()});
     }
 
-    void* allocate(std::size_t bytes) override {
-        const std::lock_guard lock(mutex_); // NVIDIA's driver refuses overlapping allocations.
-        return allocator_.allocate(bytes);
-    }
-
+    void* allocate(std::size_t bytes) override { return allocator_.allocate(bytes); }
     void deallocate(void* block) override { allocator_.deallocate(static_cast<char*>(block), 0); }
 
 private:
-    std::mutex mutex_;
     cl::SVMAllocator<char, cl::SVMTraitCoarse<>> allocator_{
         cl::Context{peer_session().context(), true}};
 };

@@ -15,7 +15,7 @@ namespace umem {
 /// Blocking copies, from `make_copier`. Large ones between ordinary host memory and a block go
 /// through a ring of pinned pieces that several threads fill. A cheap shared handle; thread-safe.
 ///
-/// The ring is made when first needed and serves one copy at a time; others meanwhile go straight
+/// The ring grows as copies need it and serves one copy at a time; others meanwhile go straight
 /// to the driver. Dropping the last handle joins the copier's threads. A copy that fails in the
 /// driver may have copied a part.
 template <backend Backend>
@@ -36,15 +36,12 @@ public:
         if (options.threads == 0) {
             options.threads = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
         }
-        if (!options.min_staged_bytes) {
-            options.min_staged_bytes =
-                owner.capabilities().integrated ? unlimited : staging_pays_from;
-        }
         auto pinned = make_heap<PinnedHost>(owner, {.named_only = true, .copies_only = true});
         if (!pinned) {
             return pinned.error().from("make_copier");
         }
-        return copier(detail::make_ref<state>(std::move(pinned).value(), std::move(options)));
+        return copier(detail::make_ref<state>(std::move(pinned).value(), std::move(options),
+                                              owner.capabilities().integrated));
     }
 
     /// Does what `on.copy_and_finish` does.
@@ -61,24 +58,31 @@ public:
 
     /// The pinned memory that the ring holds.
     [[nodiscard]] std::size_t pinned_bytes() const {
-        return state_ ? state_->pinned.stats().reserved_bytes : 0;
+        return state_ ? state_->ring.blocks.stats().reserved_bytes : 0;
     }
 
 private:
     using device_state = detail::device_state<Backend>;
     using queue_state = detail::queue_state<Backend>;
 
-    static constexpr std::size_t staging_pays_from = 1 * detail::mib;
+    // Measured on an H200. Its driver is slow to start a download to ordinary memory of any size,
+    // but uploads as fast as one thread can, and waking others takes as long as copying 1 MiB.
+    static constexpr std::size_t least_staged_upload = 6 * detail::mib;
+    static constexpr std::size_t most_for_one_thread = 1 * detail::mib;
     static constexpr std::size_t least_chunk = 256 * detail::kib;
 
     struct state : detail::counted {
-        state(heap<PinnedHost<Backend>> made, copier_options chosen)
-            : pinned(std::move(made)), options(std::move(chosen)) {}
+        state(heap<PinnedHost<Backend>> pinned, copier_options chosen, bool integrated)
+            : options(std::move(chosen)), least_upload(options.min_staged_bytes.value_or(
+                                              integrated ? unlimited : least_staged_upload)),
+              least_download(options.min_staged_bytes.value_or(integrated ? unlimited : 0)),
+              ring(std::move(pinned), options.piece_bytes) {}
 
-        const heap<PinnedHost<Backend>> pinned;
         const copier_options options;
+        const std::size_t least_upload;
+        const std::size_t least_download;
         std::mutex busy; ///< Guards the rest.
-        void* ring = nullptr;
+        detail::pinned_ring<Backend> ring;
         detail::thread_team team;
     };
 
@@ -86,51 +90,51 @@ private:
 
     result<void> run(const queue<Backend>& on, const auto& to, const auto& from,
                      const auto& size) const {
-        const auto& handle = detail::internals::handle_of(on);
-        return handle.run(
-            "copier::copy", [&](device_state& device, queue_state& queue) -> result<void> {
-                if (!state_) {
-                    return detail::moved_from();
-                }
-                if (detail::internals::handle_of(state_->pinned).device() != &device) {
-                    return detail::fail(errc::invalid_argument,
-                                        "the queue is not of this copier's device");
-                }
-                const result<detail::checked_copy> job = detail::check_copy(device, to, from, size);
-                UMEM_TRY(job);
-                if (gains_from_staging(job.value())) {
-                    UMEM_TRY(detail::require_may_wait(device));
-                    if (const std::unique_lock alone(state_->busy, std::try_to_lock);
-                        alone && has_ring()) {
-                        return stage(device, queue, job.value());
-                    }
-                }
-                return detail::copy_and_finish(device, queue, job.value());
-            });
+        const auto checked_copy = [&](device_state& device, queue_state& queue) -> result<void> {
+            if (!state_) {
+                return detail::moved_from();
+            }
+            if (detail::internals::handle_of(state_->ring.blocks).device() != &device) {
+                return detail::fail(errc::invalid_argument,
+                                    "the queue is not of this copier's device");
+            }
+            const result<detail::checked_copy> job = detail::check_copy(device, to, from, size);
+            UMEM_TRY(job);
+            return gains_from_staging(job.value())
+                       ? try_to_stage(device, queue, job.value())
+                       : detail::copy_and_finish(device, queue, job.value());
+        };
+        return detail::internals::handle_of(on).run("copier::copy", checked_copy);
     }
 
     [[nodiscard]] bool gains_from_staging(const detail::checked_copy& job) const {
-        const memory_kind far_side = job.to.is_ordinary() ? job.from.where.kind : job.to.where.kind;
-        return job.shape.bytes() >= std::max<std::size_t>(1, *state_->options.min_staged_bytes) &&
-               job.to.is_ordinary() != job.from.is_ordinary() &&
+        const bool downloads = job.to.is_ordinary();
+        const memory_kind far_side = downloads ? job.from.where.kind : job.to.where.kind;
+        return job.shape.bytes() >= (downloads ? state_->least_download : state_->least_upload) &&
+               downloads != job.from.is_ordinary() &&
                (is_device_only(far_side) || far_side == memory_kind::coarse_grain);
     }
 
-    [[nodiscard]] std::size_t ring_bytes() const {
-        return 2 * state_->options.threads * state_->options.piece_bytes;
+    result<void> try_to_stage(device_state& device, queue_state& queue,
+                              const detail::checked_copy& job) const {
+        UMEM_TRY(detail::require_may_wait(device));
+        const copier_options& options = state_->options;
+        const std::size_t bytes = job.shape.bytes();
+        const detail::chunked_copy chunks(
+            job.shape,
+            std::min(options.piece_bytes, std::max(least_chunk, bytes / (4 * options.threads))));
+        const bool shares_out = bytes > most_for_one_thread || options.min_staged_bytes;
+        const std::size_t wanted =
+            shares_out ? std::min(options.threads, (chunks.count() + 1) / 2) : 1;
+
+        const std::unique_lock alone(state_->busy, std::try_to_lock);
+        const std::size_t workers = alone ? state_->ring.grow_to(wanted) : 0;
+        return workers != 0 ? stage(device, queue, job, chunks, workers)
+                            : detail::copy_and_finish(device, queue, job);
     }
 
-    /// Without pinned memory the copy is only slower.
-    [[nodiscard]] bool has_ring() const {
-        if (state_->ring == nullptr) {
-            const result<void*> made = state_->pinned.allocate(ring_bytes());
-            state_->ring = made ? made.value() : nullptr;
-        }
-        return state_->ring != nullptr;
-    }
-
-    result<void> stage(device_state& device, queue_state& queue,
-                       const detail::checked_copy& job) const {
+    result<void> stage(device_state& device, queue_state& queue, const detail::checked_copy& job,
+                       const detail::chunked_copy& chunks, std::size_t workers) const {
         const auto finish = [&](detail::wait_scope scope) {
             detail::device_lock lock(device.mutex);
             return detail::finish_queue(device, lock, queue, scope);
@@ -138,21 +142,12 @@ private:
         if (job.from.is_ordinary()) {
             UMEM_TRY(finish({.remaps = false})); // Earlier work may still be writing the source.
         }
-        const result<detail::located> ring =
-            detail::locate(device, {"ring", state_->ring, ring_bytes(), access::read_write, false});
-        UMEM_TRY(ring);
-
-        const copier_options& options = state_->options;
-        const std::size_t chunk_bytes = std::min(
-            options.piece_bytes, std::max(least_chunk, job.shape.bytes() / (4 * options.threads)));
-        detail::staged_copy<Backend> staged(device, queue, job, ring.value(), options.piece_bytes,
-                                            chunk_bytes);
-        const std::size_t workers = std::min(options.threads, (staged.chunk_count() + 1) / 2);
-        const std::function<void(std::size_t)> work = [&](std::size_t worker) {
-            staged.work(worker);
-        };
-        if (options.run_jobs) {
-            options.run_jobs(workers, work);
+        detail::staged_copy<Backend> staged(device, queue, job, chunks);
+        const auto work = [&](std::size_t worker) { staged.work(state_->ring[worker]); };
+        if (workers == 1) {
+            work(0);
+        } else if (state_->options.run_jobs) {
+            state_->options.run_jobs(workers, work);
         } else {
             state_->team.run(workers, work);
         }
@@ -160,8 +155,7 @@ private:
         const result<void> copied = staged.outcome();
         const result<void> finished = finish({.foreign_work = false});
         if (!finished) {
-            // It may still be on the bus, and the heap keeps it until then.
-            static_cast<void>(state_->pinned.deallocate(std::exchange(state_->ring, nullptr)));
+            state_->ring.give_up();
         }
         return copied ? finished : copied;
     }

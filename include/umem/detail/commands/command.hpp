@@ -12,13 +12,13 @@
 
 namespace umem::detail {
 
-/// Submits `command(backend)`, which returns a `driver_status`. Returns its place on the clock.
+/// Submits `command(backend)`, which returns a `driver_status`. Returns its `place_in_order`.
 template <backend B, class Command>
 result<tick> submit_command(device_state<B>& device, queue_state<B>& queue,
                             std::initializer_list<use> uses, Command command) {
     open_submit<B> submission(device, queue);
     UMEM_TRY(submission.open(std::span(uses), nullptr));
-    const tick at = submission.at();
+    const tick at = submission.place_in_order();
     driver_status outcome;
     device.calls.unless_abandoned([&](B& calls) { outcome = command(calls); });
     UMEM_TRY(submission.close(outcome));

@@ -91,11 +91,10 @@ result<void> copy_and_finish(device_state<B>& device, queue_state<B>& queue,
                              const checked_copy& job) {
     UMEM_TRY(require_may_wait(device));
     fence<B> done;
-    const result<tick> at = submit_copy(device, queue, job, queue.in_order() ? &done : nullptr);
+    const result<tick> at = submit_copy(device, queue, job, &done);
     UMEM_TRY(at);
     device_lock lock(device.mutex);
-    return finish_queue(device, lock, queue, {},
-                        queue.submitted() == at.value() ? done : fence<B>{});
+    return finish_queue(device, lock, queue, {}, queue.ends_with(at.value()) ? done : fence<B>{});
 }
 
 } // namespace umem::detail

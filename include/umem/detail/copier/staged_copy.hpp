@@ -2,6 +2,7 @@
 
 #include <umem/detail/commands/copy.hpp>
 #include <umem/detail/copier/chunks.hpp>
+#include <umem/detail/copier/pinned_ring.hpp>
 
 #include <array>
 #include <atomic>
@@ -15,16 +16,13 @@ template <backend B>
 class staged_copy {
 public:
     staged_copy(device_state<B>& device, queue_state<B>& queue, const checked_copy& job,
-                const located& ring, std::size_t piece_bytes, std::size_t chunk_bytes)
-        : device_(&device), queue_(&queue), job_(job), ring_(ring), piece_bytes_(piece_bytes),
-          chunks_(job.shape, chunk_bytes), uploads_(job.from.is_ordinary()) {}
+                const chunked_copy& chunks)
+        : device_(&device), queue_(&queue), job_(job), chunks_(chunks),
+          uploads_(job.from.is_ordinary()) {}
 
-    [[nodiscard]] std::size_t chunk_count() const { return chunks_.count(); }
-
-    /// Takes chunks until none is left. Workers with different numbers may run at once.
-    void work(std::size_t worker) {
-        std::array<piece, 2> pieces{
-            {{2 * worker * piece_bytes_}, {((2 * worker) + 1) * piece_bytes_}}};
+    /// Takes chunks until none is left. Workers with different lanes may run at once.
+    void work(const pinned_lane& lane) {
+        std::array<piece, 2> pieces{{{lane[0]}, {lane[1]}}};
         result<void> outcome;
         for (std::size_t turn = 0, idle_turns = 0; outcome && idle_turns < pieces.size(); ++turn) {
             piece& next = pieces[turn % pieces.size()];
@@ -48,7 +46,7 @@ public:
 
 private:
     struct piece {
-        std::size_t offset;
+        located pinned;
         chunked_copy::chunk holds{};
         fence<B> done{};
     };
@@ -66,7 +64,7 @@ private:
 
     result<void> send(piece& via, const chunked_copy::chunk& part) {
         via.holds = part;
-        const located pinned{ring_.after(via.offset), ring_.named};
+        const located& pinned = via.pinned;
         const copy_shape inward{part.size, packed(part.size), job_.shape.from};
         const copy_shape outward{part.size, job_.shape.to, packed(part.size)};
         const located source{job_.from.after(part.from_offset), job_.from.named};
@@ -74,15 +72,17 @@ private:
         if (uploads_) {
             copy_on_host(pinned.where, source.where, inward);
         }
-        UMEM_TRY(submit_copy(*device_, *queue_,
-                             uploads_ ? checked_copy{target, pinned, outward.merged()}
-                                      : checked_copy{pinned, source, inward.merged()},
-                             &via.done));
+        const checked_copy on_bus = uploads_ ? checked_copy{target, pinned, outward.merged()}
+                                             : checked_copy{pinned, source, inward.merged()};
+        const result<tick> at = submit_copy(*device_, *queue_, on_bus, &via.done);
+        UMEM_TRY(at);
         const std::lock_guard lock(device_->mutex);
         if (!via.done) {
             const result<fence<B>> marker = queue_->mark();
             UMEM_TRY(marker);
             via.done = marker.value();
+        } else if (queue_->ends_with(at.value())) {
+            queue_->use_as_marker(via.done); // Spares the closing wait a marker of its own.
         }
         return queue_->flush();
     }
@@ -97,7 +97,7 @@ private:
         UMEM_TRY(done->outcome());
         if (!uploads_) {
             const extent& size = via.holds.size;
-            copy_on_host(job_.to.after(via.holds.to_offset), ring_.after(via.offset),
+            copy_on_host(job_.to.after(via.holds.to_offset), via.pinned.where,
                          {size, job_.shape.to, packed(size)});
         }
         return {};
@@ -106,8 +106,6 @@ private:
     device_state<B>* device_;
     queue_state<B>* queue_;
     checked_copy job_;
-    located ring_;
-    std::size_t piece_bytes_;
     chunked_copy chunks_;
     bool uploads_;
     std::atomic<std::size_t> next_chunk_{0};

@@ -163,6 +163,7 @@ public:
             UMEM_TRY(prepare(device, lock, queue, uses));
             marks_ = std::exchange(device.marks_next_take, false);
         }
+        overlaps_ = queue.has_open_submit();
         const tick at = count_submit(device, queue);
         note_claims(device, queue, at);
         if (declared != nullptr) {
@@ -181,8 +182,9 @@ public:
         return {};
     }
 
-    /// Its place on the device's clock, while it is open.
-    [[nodiscard]] tick at() const { return at_; }
+    /// Its place on the device's clock, or 0 if it overlaps an earlier callable on its queue, whose
+    /// commands may then come after its own. Valid while it is open.
+    [[nodiscard]] tick place_in_order() const { return overlaps_ ? 0 : at_; }
 
     /// `outcome` is what the callable's driver calls returned.
     result<void> close(driver_status outcome = {}) {
@@ -222,6 +224,7 @@ private:
     unsigned slot_;
     bool has_receipt_ = false;
     bool marks_ = false;
+    bool overlaps_ = false;
     tick at_ = 0;
 };
 

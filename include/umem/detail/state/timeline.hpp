@@ -35,9 +35,14 @@ public:
         return std::min(open_.empty() ? submitted_ : open_.front() - 1, open_on_receipt_ - 1);
     }
 
+    [[nodiscard]] bool has_open_submit() const { return open_on_receipt_ != 0 || !open_.empty(); }
+
     [[nodiscard]] bool has_enqueued(tick until) const {
         return std::min(until, submitted_) <= enqueued();
     }
+
+    /// True if the commands of the submit at `place` end after those of every other.
+    [[nodiscard]] bool ends_with(tick place) const { return in_order_ && submitted_ == place; }
 
     void count_submit(tick at) {
         if (is_idle()) {
@@ -95,7 +100,7 @@ public:
     result<void> flush() {
         if (unflushed_) {
             UMEM_TRY(driver_->call([&](B& calls) { return calls.flush(native()); }));
-            unflushed_ = enqueued() < submitted_; // An open callable may enqueue more.
+            unflushed_ = has_open_submit(); // An open callable may enqueue more.
         }
         return {};
     }
