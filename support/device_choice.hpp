@@ -14,6 +14,7 @@ namespace support {
 
 struct device_info {
     cl_device_id id = nullptr;
+    cl_platform_id platform = nullptr;
     std::string name;
     std::string platform_name;
     cl_device_type type = 0;
@@ -27,6 +28,7 @@ struct device_info {
 
 inline device_info describe(cl_platform_id platform, cl_device_id id) {
     device_info device{.id = id,
+                       .platform = platform,
                        .name = info_text(clGetDeviceInfo, id, cl_device_info{CL_DEVICE_NAME}),
                        .platform_name = info_text(clGetPlatformInfo, platform,
                                                   cl_platform_info{CL_PLATFORM_NAME})};

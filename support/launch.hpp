@@ -8,10 +8,23 @@
 
 namespace support {
 
+/// A pointer with the call that passes it to a kernel.
+struct pointer_argument {
+    const void* pointer;
+    decltype(&clSetKernelArgSVMPointer) set;
+};
+
+inline cl_int set_argument(cl_kernel kernel, cl_uint index, const pointer_argument& argument) {
+    return argument.set(kernel, index, argument.pointer);
+}
+
+template <class Argument>
+concept plain_pointer = std::is_pointer_v<Argument> && !std::is_same_v<Argument, cl_mem>;
+
 /// A pointer is passed as an SVM pointer; a cl_mem or anything else by value.
 template <class Argument>
 cl_int set_argument(cl_kernel kernel, cl_uint index, const Argument& argument) {
-    if constexpr (std::is_pointer_v<Argument> && !std::is_same_v<Argument, cl_mem>) {
+    if constexpr (plain_pointer<Argument>) {
         return clSetKernelArgSVMPointer(kernel, index, argument);
     } else {
         return clSetKernelArg(kernel, index, sizeof(Argument), &argument);
@@ -34,12 +47,12 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, std::size_t work_items,
 }
 
 /// Declares the allocations that `kernel` reaches other than through its arguments.
-inline cl_int declare_pointers(cl_kernel kernel, std::span<void* const> pointers) {
+inline cl_int declare_pointers(cl_kernel kernel, std::span<void* const> pointers,
+                               cl_kernel_exec_info kind = CL_KERNEL_EXEC_INFO_SVM_PTRS) {
     if (pointers.empty()) {
         return CL_SUCCESS;
     }
-    return clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, pointers.size_bytes(),
-                               pointers.data());
+    return clSetKernelExecInfo(kernel, kind, pointers.size_bytes(), pointers.data());
 }
 
 } // namespace support

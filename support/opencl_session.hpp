@@ -25,8 +25,15 @@ public:
         check(status, "clCreateContext");
     }
 
+    /// One device of a context that has several.
+    opencl_session(device_info device, cl_context shared) : device_(std::move(device)) {
+        check(clRetainContext(shared), "clRetainContext");
+        context_.reset(shared);
+    }
+
     [[nodiscard]] cl_context context() const { return context_.get(); }
     [[nodiscard]] cl_device_id device() const { return device_.id; }
+    [[nodiscard]] cl_platform_id platform() const { return device_.platform; }
     [[nodiscard]] const std::string& name() const { return device_.name; }
     [[nodiscard]] bool is_gpu() const { return device_.is_gpu(); }
     [[nodiscard]] bool coarse_only() const { return device_.coarse_only(); }
@@ -53,12 +60,13 @@ public:
         return buffer;
     }
 
-    /// Compiles OpenCL C 1.2. A failure carries the build log.
-    [[nodiscard]] owned_program build_program(const char* source) const {
+    /// Compiles OpenCL C, 1.2 by default. A failure carries the build log.
+    [[nodiscard]] owned_program build_program(const char* source, const char* options = "") const {
         cl_int status = CL_SUCCESS;
         owned_program program{clCreateProgramWithSource(context(), 1, &source, nullptr, &status)};
         check(status, "clCreateProgramWithSource");
-        if (clBuildProgram(program.get(), 1, &device_.id, "", nullptr, nullptr) != CL_SUCCESS) {
+        if (clBuildProgram(program.get(), 1, &device_.id, options, nullptr, nullptr) !=
+            CL_SUCCESS) {
             throw std::runtime_error("clBuildProgram failed:\n" +
                                      info_text(clGetProgramBuildInfo, program.get(), device(),
                                                cl_program_build_info{CL_PROGRAM_BUILD_LOG}));

@@ -5,11 +5,14 @@
 
 #include <strict_opencl/control.hpp>
 #include <support/opencl_session.hpp>
+#include <support/pointer_calls.hpp>
 #include <umem/opencl.hpp>
 
 #include <deque>
+#include <iostream>
 #include <mutex>
 #include <string>
+#include <utility>
 
 namespace suite {
 
@@ -39,10 +42,10 @@ public:
         const std::lock_guard lock(mutex_);
         // A kernel object remembers its declared pointers, so each launch gets a new one.
         const support::owned_kernel kernel = support::opencl_session::make_kernel(program_, entry);
-        const cl_int status = support::declare_pointers(kernel.get(), declared);
-        return status != CL_SUCCESS
-                   ? status
-                   : support::launch(on.native(), kernel.get(), items, arguments...);
+        const cl_int status = pointers_.declare(kernel.get(), declared);
+        return status != CL_SUCCESS ? status
+                                    : support::launch(on.native(), kernel.get(), items,
+                                                      pointers_.argument(arguments)...);
     }
 
     support::opencl_session session;
@@ -70,6 +73,7 @@ private:
     )";
 
     std::mutex mutex_;
+    support::pointer_calls pointers_{session};
     support::owned_program program_ = session.build_program(source);
 };
 
@@ -149,6 +153,19 @@ inline umem::result<void> add_unlisted(const queue& on, int* values, int amount,
 /// Submits work that uses no memory and stays pending until the gate opens.
 inline void stall(const queue& on, const gate& until) {
     on.submit({}, [&] { return until.hold(on.native()); }).value();
+}
+
+/// For `return skip(reason);` in a case that the device cannot run. Catch2 before 3.3 calls that a
+/// pass, so scripts/lib/count-tests reads the line that this prints.
+inline void skip(const std::string& reason) {
+    static std::string latest; // A generator runs its case many times.
+    const std::string name = Catch::getResultCapture().getCurrentTestName();
+    if (std::exchange(latest, name) != name) {
+        std::cout << "Skipped \"" << name << "\": " << reason << '\n';
+    }
+#ifdef SKIP
+    SKIP(reason);
+#endif
 }
 
 /// Checks that `outcome` failed with `code`, and that its message holds `text`.
