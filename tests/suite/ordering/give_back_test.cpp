@@ -183,5 +183,39 @@ TEST_CASE("A wait neither waits for nor remaps what was submitted after it began
     CHECK(*value == 111);
 }
 
+TEST_CASE("A queue that is adopted anew for each call still gives its heaps back") {
+    const rig r;
+    const support::owned_queue native = r.session.make_queue();
+    const auto adopted = [&] { return r.gpu.adopt(native.get()).value(); };
+    int* value = new_int(r.heap, 1);
+    gate held = r.make_gate();
+    stall(adopted(), held);
+    add(adopted(), value, 100).value();
+    if (GENERATE(false, true)) {
+        static_cast<void>(r.make_queue()); // Any call that notices dropped handles.
+    }
+    const queue last = adopted();
+    held.open();
+    last.finish().value();
+    CHECK(*value == 101);
+    *value = 7;
+    CHECK(read_back(last, value) == 7);
+}
+
+TEST_CASE("A wait gives back a heap whose recorded work its queue waited for natively") {
+    const rig r;
+    const queue other = r.make_queue();
+    int* value = new_int(r.heap, 1);
+    add(other, value, 100).value();
+    const event added = other.record().value();
+    cl_event native = added.native();
+    const auto wait = [&] {
+        return clEnqueueBarrierWithWaitList(r.main.native(), 1, &native, nullptr);
+    };
+    r.main.submit({}, wait).value();
+    r.main.finish().value();
+    CHECK(*value == 101);
+}
+
 } // namespace
 } // namespace suite::ordering

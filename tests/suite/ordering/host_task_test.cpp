@@ -112,5 +112,36 @@ TEST_CASE("A host task may be move-only, and is destroyed whether it runs or is 
     CHECK(runs.use_count() == 1);
 }
 
+TEST_CASE("Host tasks in a program that never waits keep few events", "[strict]") {
+    const rig r;
+    int* value = new_int(r.heap, 0);
+    const std::size_t before = strict::counts().live_events;
+    for (int round = 0; round < 200; ++round) {
+        add(r.main, value, 1).value();
+        std::promise<void> ran;
+        const std::future<void> task_ran = ran.get_future();
+        r.main.host_task([told = std::move(ran)]() mutable { told.set_value(); }).value();
+        task_ran.wait();
+    }
+    CHECK(strict::counts().live_events - before < 50);
+    r.main.finish().value();
+    CHECK(*value == 200);
+}
+
+TEST_CASE("A dropped queue's failure reaches the device's finish") {
+    const rig r;
+    {
+        const queue other = r.make_queue();
+        other.host_task({}, [] { throw std::runtime_error("boom"); }).value();
+        REQUIRE(clFinish(other.native()) == CL_SUCCESS);
+    }
+    // umem forgets the queue in some later call, once the task's thread has ended.
+    for (int round = 0; round < 1000; ++round) {
+        std::this_thread::yield();
+        r.main.finish().value();
+    }
+    check_error(r.gpu.finish(), errc::work_failed, "boom");
+}
+
 } // namespace
 } // namespace suite::ordering

@@ -63,5 +63,16 @@ TEST_CASE("Under a limit, allocation waits only for the work before the free") {
     CHECK(read_back(r.main, fresh) == 2);
 }
 
+TEST_CASE("Under a limit, allocation does not wait for later work on other heaps") {
+    const rig r;
+    const coarse_heap heap = r.make_heap({.max_bytes = 2 * mib, .named_only = true});
+    int* block = new_ints(heap, 2 * mib / sizeof(int));
+    add(r.main, block, 1).value();
+    heap.deallocate(block).value();
+    const watched_gate held(r);
+    stall(r.main, held);
+    CHECK(heap.allocate(2 * mib));
+}
+
 } // namespace
 } // namespace suite::ordering

@@ -114,5 +114,28 @@ TEST_CASE("A list with a bad entry is refused and takes nothing") {
     CHECK_FALSE(was_ever_taken(foreign.heap));
 }
 
+TEST_CASE("Submits with no list take new slabs, and those that came back, among many held") {
+    const rig r;
+    std::vector<int*> values;
+    for (int round = 0; round < 24; ++round) {
+        values.push_back(new_int(r.heap, 0));
+        const auto add_to_all = [&] {
+            for (int* value : values) {
+                support::check(launch_add(r.main, value, 1), "launch");
+            }
+            return no_work();
+        };
+        r.main.submit(add_to_all).value();
+        if (round % 8 == 3) {
+            r.main.host_task({read_write(values[0])}, [first = values[0]] { *first += 100; })
+                .value();
+        }
+    }
+    r.main.finish().value();
+    for (std::size_t index = 0; index < values.size(); ++index) {
+        CHECK(*values[index] == (index == 0 ? 324 : 24 - static_cast<int>(index)));
+    }
+}
+
 } // namespace
 } // namespace suite::ordering

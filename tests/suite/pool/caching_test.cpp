@@ -103,5 +103,34 @@ TEMPLATE_TEST_CASE("By default the cache follows the peak through changes of pha
     CHECK(heap.stats().driver_calls == calls);
 }
 
+TEST_CASE("Blocks made between unlisted submits share slabs once the work has ended", "[pool]") {
+    const rig r;
+    for (int round = 0; round < 600; ++round) {
+        int* value = new_ints(r.heap);
+        *value = round;
+        add_unlisted(r.main, value, 1).value();
+        drain_unseen(r.main);
+    }
+    const umem::heap_stats now = r.heap.stats();
+    CHECK(now.reserved_bytes <= (now.peak_bytes * 13 / 10) + (16 * mib));
+}
+
+TEMPLATE_TEST_CASE("Aligned large blocks reuse their own slabs", "[pool]", coarse_heap,
+                   device_heap) {
+    const rig r;
+    const TestType heap = TestType::make(r.gpu, {}).value();
+    const auto calls_after_round = [&] {
+        block_list blocks(16);
+        for (std::byte*& block : blocks) {
+            block = static_cast<std::byte*>(heap.allocate(2 * mib, 2 * mib).value());
+        }
+        free_all(heap, blocks);
+        return heap.stats().driver_calls;
+    };
+    calls_after_round();
+    const std::uint64_t warm = calls_after_round();
+    CHECK(calls_after_round() == warm);
+}
+
 } // namespace
 } // namespace suite::pool

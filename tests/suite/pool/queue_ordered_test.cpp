@@ -143,5 +143,18 @@ TEST_CASE("Allocating and freeing on a busy queue needs no more memory", "[pool]
     CHECK(heap.stats().driver_calls == 1);
 }
 
+TEST_CASE("A wait after deallocate_on leaves nothing pending", "[pool]") {
+    const rig r;
+    const device_heap heap = r.make_device_heap({.max_bytes = 2 * mib});
+    void* block = new_block(heap, 2 * mib);
+    use_block(r.main, block);
+    heap.deallocate_on(r.main, block).value();
+    r.main.finish().value();
+    REQUIRE(heap.stats().pending_bytes == 0);
+    const gate held = r.make_gate();
+    stall(r.main, held);
+    CHECK(heap.allocate(2 * mib));
+}
+
 } // namespace
 } // namespace suite::pool
