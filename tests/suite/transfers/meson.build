@@ -1,0 +1,6 @@
+suite_sources += files(
+  'copier_test.cpp',
+  'map_model_test.cpp',
+  'map_rules_test.cpp',
+  'strided_copy_test.cpp',
+)
