@@ -163,7 +163,7 @@ TEST_CASE("Bad input to a copier changes nothing", "[copier]") {
 TEST_CASE("A ring that a failed copy left on the bus is not reused", "[copier][strict]") {
     std::function<void()> before_jobs = [] {};
     std::function<void()> after_jobs = before_jobs;
-    const copier_rig r(small_ring(1, [&](std::size_t count, const auto& job) {
+    const copier_rig r(small_ring(2, [&](std::size_t count, const auto& job) {
         before_jobs();
         in_turn(count, job);
         after_jobs();
@@ -174,12 +174,12 @@ TEST_CASE("A ring that a failed copy left on the bus is not reused", "[copier][s
         stall(r.main, shut);
         after_jobs();
     };
-    const bytes sent = noise(piece, 2);
-    check_error(r.copies.copy(r.main, r.block, sent.data(), piece), errc::driver_failure);
+    const bytes sent = noise(4 * piece, 2);
+    check_error(r.copies.copy(r.main, r.block, sent.data(), sent.size()), errc::driver_failure);
     before_jobs = after_jobs = [] {};
     CHECK(r.round_trip(r.make_queue(), new_block(r.device_only, r.size), r.data));
     shut.open();
-    CHECK(holds(r.main, r.block, sent));
+    CHECK(holds(r.main, r.block, {sent.begin(), sent.begin() + piece}));
 }
 
 TEST_CASE("Any driver call of a staged copy may fail", "[copier][strict]") {

@@ -6,6 +6,8 @@ namespace {
 
 using ints = table_rig::ints;
 
+const umem::copier_options no_ring{.min_staged_bytes = umem::unlimited};
+
 TEST_CASE("Map types copy in their own direction", "[map_table]") {
     with_and_without_zero_copy([](table_rig& r) {
         r.add(r.enter(map::to), 10);
@@ -296,7 +298,7 @@ TEST_CASE("Copies keep the latest attachment, and the data on both sides of it",
 }
 
 TEST_CASE("Any driver call of a map table may fail", "[map_table][strict]") {
-    const umem::copier_options copies = GENERATE(umem::copier_options{}, small_ring(1));
+    const umem::copier_options copies = GENERATE(no_ring, small_ring(1));
     const queue_order order = either_order();
     const auto unmapped = [&] {
         return std::make_unique<table_rig>(umem::heap_options{}, copies, order);
@@ -332,11 +334,11 @@ TEST_CASE("Any driver call of a map table may fail", "[map_table][strict]") {
 
 TEST_CASE("A copy back that outlasts a failed wait spares attached pointers",
           "[map_table][strict]") {
-    const table_rig r;
+    const table_rig r({}, no_ring);
     link head{&head, 1};
     r.table.enter(r.main, &head, sizeof head, map::to).value();
     r.table.attach(r.main, &head.next).value();
-    gate shut = r.make_gate();
+    ordering::watched_gate shut(r);
     stall(r.main, shut);
     strict::fail_call("clWaitForEvents", 1);
     check_error(r.table.exit(r.main, &head, sizeof head, map::from), errc::driver_failure);
