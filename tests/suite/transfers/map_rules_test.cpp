@@ -298,7 +298,7 @@ TEST_CASE("Copies keep the latest attachment, and the data on both sides of it",
 }
 
 TEST_CASE("Any driver call of a map table may fail", "[map_table][strict]") {
-    const umem::copier_options copies = GENERATE(no_ring, small_ring(1));
+    const umem::copier_options copies = GENERATE(false, true) ? small_ring(1) : no_ring;
     const queue_order order = either_order();
     const auto unmapped = [&] {
         return std::make_unique<table_rig>(umem::heap_options{}, copies, order);
