@@ -45,6 +45,15 @@ public:
         return status != CL_SUCCESS ? status : declare_usm(kernel, {sorted.begin(), first_svm});
     }
 
+    [[nodiscard]] cl_unified_shared_memory_type_intel usm_type(const void* pointer) const {
+        cl_unified_shared_memory_type_intel type = CL_MEM_TYPE_UNKNOWN_INTEL;
+        if (allocation_info_ != nullptr) {
+            allocation_info_(context_, pointer, CL_MEM_ALLOC_TYPE_INTEL, sizeof type, &type,
+                             nullptr);
+        }
+        return type;
+    }
+
 private:
     template <class Function>
     static void look_up(const opencl_session& session, const char* name, Function& function) {
@@ -69,11 +78,7 @@ private:
     }
 
     [[nodiscard]] bool is_usm(const void* pointer) const {
-        cl_unified_shared_memory_type_intel type = CL_MEM_TYPE_UNKNOWN_INTEL;
-        if (allocation_info_ != nullptr) {
-            allocation_info_(context_, pointer, CL_MEM_ALLOC_TYPE_INTEL, sizeof type, &type,
-                             nullptr);
-        }
+        const cl_unified_shared_memory_type_intel type = usm_type(pointer);
         return type == CL_MEM_TYPE_HOST_INTEL || type == CL_MEM_TYPE_DEVICE_INTEL ||
                type == CL_MEM_TYPE_SHARED_INTEL;
     }

@@ -3,6 +3,10 @@
 
 #include "catch.hpp"
 
+#ifdef UMEM_CATCH2_V3
+#include <catch2/interfaces/catch_interfaces_capture.hpp>
+#endif
+
 #include <strict_opencl/control.hpp>
 #include <support/opencl_session.hpp>
 #include <support/pointer_calls.hpp>

@@ -58,16 +58,5 @@ TEST_CASE("Atomics: they are granted by kind of memory", "[policies]") {
     CHECK(pinned::plan(offered, asked).value().kind == memory_kind::fine_grain);
 }
 
-TEST_CASE("Atomics: a real device grants what it reports", "[policies]") {
-    const rig r;
-    cl_device_svm_capabilities svm = 0;
-    REQUIRE(clGetDeviceInfo(r.session.device(), CL_DEVICE_SVM_CAPABILITIES, sizeof svm, &svm,
-                            nullptr) == CL_SUCCESS);
-    CHECK(static_cast<bool>(umem::make_heap<umem::FineGrain>(r.gpu, {.atomics = true})) ==
-          ((svm & CL_DEVICE_SVM_ATOMICS) != 0));
-    check_error(umem::make_heap<umem::CoarseGrainMapped>(r.gpu, {.atomics = true}),
-                errc::unsupported, "with atomics");
-}
-
 } // namespace
 } // namespace suite::policies

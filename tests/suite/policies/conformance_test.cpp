@@ -153,6 +153,24 @@ POLICY_CASE(accounting, "find, stats and trim follow a block's life", ALL_VARIAN
     CHECK(heap.stats().peak_bytes == 8 * kib);
 }
 
+POLICY_CASE(usm_types, "The driver agrees on the kind of USM", usm_shared, usm_host, usm_device,
+            pinned_host) {
+    const auto type = support::pointer_calls(r.session).usm_type(new_ints(heap));
+    CHECK((type == CL_MEM_TYPE_SHARED_INTEL) == (heap.plan().kind == memory_kind::usm_shared));
+    CHECK((type == CL_MEM_TYPE_HOST_INTEL) == (heap.plan().kind == memory_kind::usm_host));
+    CHECK((type == CL_MEM_TYPE_DEVICE_INTEL) == (heap.plan().kind == memory_kind::usm_device));
+}
+
+POLICY_CASE(advice, "Advice on shared USM gets the driver's own answer", usm_shared) {
+    const auto ask_driver = reinterpret_cast<decltype(&clEnqueueMemAdviseINTEL)>(
+        clGetExtensionFunctionAddressForPlatform(r.session.platform(), "clEnqueueMemAdviseINTEL"));
+    const int* block = new_ints(heap);
+    const umem::result<void> advised = r.main.advise(block, sizeof(int), 0);
+    CHECK((advised ? CL_SUCCESS : advised.error().driver_code()) ==
+          ask_driver(r.main.native(), block, sizeof(int), 0, 0, nullptr, nullptr));
+    r.main.finish().value();
+}
+
 /// Judged by the device's report, so that a wrong plan cannot excuse itself.
 bool must_change_hands(const rig& r, const some_heap& heap) {
     const memory_kind kind = heap.plan().kind;

@@ -41,6 +41,40 @@ TEST_CASE("The report, make_heap and choose_heap agree on every variant", "[poli
                         "PinnedHost", "PinnedHost {.copies_only = true}", "AutoZeroCopy"});
 }
 
+// Otherwise a capability that umem overlooked would only turn cases into skips.
+TEST_CASE("The capabilities are those that the driver reports", "[policies]") {
+    const rig r;
+    const umem::capabilities offered = r.gpu.capabilities();
+    const auto reports = [&](cl_device_info name, unsigned bit) {
+        cl_bitfield bits =
+            0; // A driver without USM refuses the query, which leaves the right answer.
+        clGetDeviceInfo(r.session.device(), name, sizeof bits, &bits, nullptr);
+        return (bits & bit) != 0;
+    };
+    cl_bool unified = CL_FALSE;
+    clGetDeviceInfo(r.session.device(), CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified,
+                    nullptr);
+    CHECK(offered.integrated == (unified == CL_TRUE));
+    constexpr cl_device_info svm = CL_DEVICE_SVM_CAPABILITIES;
+    CHECK(offered[memory_kind::fine_grain].available ==
+          reports(svm, CL_DEVICE_SVM_FINE_GRAIN_BUFFER));
+    CHECK(offered[memory_kind::fine_grain].atomics == reports(svm, CL_DEVICE_SVM_ATOMICS));
+    CHECK(offered[memory_kind::system].available >= reports(svm, CL_DEVICE_SVM_FINE_GRAIN_SYSTEM));
+    if (strict::active()) {
+        return; // The layer hides the extension, but not its queries.
+    }
+    for (const auto& [kind, name] :
+         {std::pair<memory_kind, cl_device_info>{memory_kind::usm_host,
+                                                 CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL},
+          {memory_kind::usm_shared, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL}}) {
+        CHECK(offered[kind].available == reports(name, CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL));
+        CHECK(offered[kind].concurrent ==
+              reports(name, CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL));
+        CHECK(offered[kind].atomics ==
+              reports(name, CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL));
+    }
+}
+
 TEST_CASE("Each variant takes its own kind of memory where a device has them all", "[policies]") {
     using enum memory_kind;
     using usm = umem::USM<umem::opencl>;

@@ -31,6 +31,7 @@ void check_two_devices(heap_maker make) {
     const std::array ids{sessions[0].device(), sessions[1].device()};
     cl_context context = sessions[0].context();
     const device both = device::adopt(context, ids).value();
+    CHECK(both.capabilities().name == sessions[0].name() + " and " + sessions[1].name());
     check_error(device::adopt(context, ids[0]).value().adopt(sessions[1].make_queue().get()),
                 errc::invalid_argument, "another device");
     const umem::result<some_heap> heap = make(both);
@@ -69,7 +70,8 @@ TEMPLATE_TEST_CASE("One heap serves the queues of two devices", "[policies][two-
     check_two_devices(TestType::make);
 }
 
-TEST_CASE("Several devices offer what they all do", "[policies]") {
+// It runs anywhere: Catch2 3 fails a run of this tag in which every case is skipped.
+TEST_CASE("Several devices offer what they all do", "[policies][two-devices]") {
     umem::capabilities common = device_with("A", {memory_kind::fine_grain, memory_kind::system});
     common[memory_kind::fine_grain].atomics = true;
     common.integrated = true;
