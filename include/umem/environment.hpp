@@ -76,7 +76,7 @@ inline result<std::vector<wish>> with_environment(std::span<const wish> wishes) 
     for (std::string_view rest = detail::environment_value("UMEM_POLICY"); !rest.empty();) {
         const std::string_view word = rest.substr(0, rest.find(','));
         rest.remove_prefix(std::min(rest.size(), word.size() + 1));
-        if (!chosen.empty() && detail::folded(word).empty()) {
+        if (!chosen.empty() && word.find_first_not_of(" \t\r\n") == std::string_view::npos) {
             continue;
         }
         const result<policy_id> id = detail::parse_policy(word);

@@ -22,6 +22,9 @@ public:
         requires requires(const Heap& heap) { heap.plan(); }
     use(const Heap& heap, access mode) : heap_(heap.pool()), mode_(mode), whole_heap_(true) {}
 
+    /// For umem's own heaps, which have no handle.
+    use(detail::block_pool& heap, access mode) : heap_(&heap), mode_(mode), whole_heap_(true) {}
+
     [[nodiscard]] access mode() const noexcept { return mode_; }
     [[nodiscard]] bool names_heap() const noexcept { return whole_heap_; }
     [[nodiscard]] const void* pointer() const noexcept { return pointer_; }

@@ -56,6 +56,8 @@ result<heap_state<B>*> range_heap_of(device_state<B>& device, heap_state<B>& own
         hidden.named_only = true;
         heap.companion = ref(&emplace_heap(device, {.kind = memory_kind::device}, hidden));
         heap.companion->holds_mirrors = true;
+        heap.companion->limit_partner = &owner;
+        owner.limit_partner = heap.companion.get();
     }
     device.range_heaps.push_back(&heap);
     device.has_ranges.store(true, std::memory_order_relaxed);
@@ -119,8 +121,7 @@ result<void> unregister_range(device_state<B>& device, device_lock& lock, heap_s
                         " is not the start of a range registered with this heap");
         }
         // Another thread's submit may take a mirrored range again during the wait.
-        if (found->is_mirrored() ? heap->held_as(*found) == nullptr && heap->lanes.empty()
-                                 : waited) {
+        if (waited && heap->held_as(*found) == nullptr) {
             if (found->is_mirrored()) {
                 pool::remove_full(*found);
                 try_deallocate(device, *heap->companion,

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <umem/backend/concept.hpp>
+#include <umem/backend/opencl/rect_copy.hpp>
 #include <umem/backend/opencl/usm_calls.hpp>
 
-#include <array>
 #include <new>
 #include <span>
 
@@ -20,11 +19,11 @@ inline const cl_event* opencl_list(opencl_events events) {
 }
 
 /// The OpenCL calls that differ by the kind of memory. Thread-safe.
-class opencl_memory {
+class opencl_memory : public opencl_rect_copy {
 public:
     /// `device` is null if there are several.
     opencl_memory(cl_context context, cl_device_id device, const opencl_usm_calls& usm)
-        : context_(context), device_(device), usm_(usm) {}
+        : opencl_rect_copy(context), context_(context), device_(device), usm_(usm) {}
 
     driver_status allocate(allocation& memory, cl_command_queue own) const {
         cl_int code = CL_SUCCESS;
@@ -59,9 +58,9 @@ public:
         if (buffer != nullptr) {
             clReleaseMemObject(buffer);
         }
-        if (is_usm(memory.kind)) {
+        if (opencl_is_usm(memory.kind)) {
             usm_.free(context_, memory.base);
-        } else if (is_svm(memory.kind)) {
+        } else if (opencl_is_svm(memory.kind)) {
             clSVMFree(context_, memory.base);
         } else if (memory.kind == memory_kind::system) {
             ::operator delete(memory.base, std::align_val_t{alignment});
@@ -70,51 +69,16 @@ public:
 
     driver_status copy(cl_command_queue queue, const operand& to, const operand& from,
                        std::size_t bytes, opencl_events after, cl_event* done) const {
-        const bool usm = is_usm(to.kind) || is_usm(from.kind);
+        const bool usm = opencl_is_usm(to.kind) || opencl_is_usm(from.kind);
         return {usm ? "clEnqueueMemcpyINTEL" : "clEnqueueSVMMemcpy",
                 (usm ? usm_.copy : clEnqueueSVMMemcpy)(queue, CL_FALSE, to.pointer, from.pointer,
                                                        bytes, opencl_count(after),
                                                        opencl_list(after), done)};
     }
 
-    /// Only buffers have 2D copies. SVM can back a buffer and USM cannot, and within one buffer
-    /// the pitches must agree.
-    static bool can_copy_rows(const operand& to, const operand& from) {
-        return (is_svm(to.kind) || is_svm(from.kind)) && !is_usm(to.kind) && !is_usm(from.kind) &&
-               (to.allocation_base != from.allocation_base || to.pitch == from.pitch);
-    }
-
-    driver_status copy_rows(cl_command_queue queue, const operand& to, const operand& from,
-                            std::size_t row_bytes, std::size_t rows) const {
-        buffer_view target;
-        buffer_view source;
-        for (const cl_int code : {view(to, target), view(from, source)}) {
-            if (code != CL_SUCCESS) {
-                return {"clCreateBuffer", code};
-            }
-        }
-        const std::array<std::size_t, 3> region{row_bytes, rows, 1};
-        if (source.buffer == nullptr) {
-            return {"clEnqueueWriteBufferRect",
-                    clEnqueueWriteBufferRect(queue, target.buffer, CL_FALSE, target.origin.data(),
-                                             source.origin.data(), region.data(), to.pitch, 0,
-                                             from.pitch, 0, from.pointer, 0, nullptr, nullptr)};
-        }
-        if (target.buffer == nullptr) {
-            return {"clEnqueueReadBufferRect",
-                    clEnqueueReadBufferRect(queue, source.buffer, CL_FALSE, source.origin.data(),
-                                            target.origin.data(), region.data(), from.pitch, 0,
-                                            to.pitch, 0, to.pointer, 0, nullptr, nullptr)};
-        }
-        return {"clEnqueueCopyBufferRect",
-                clEnqueueCopyBufferRect(queue, source.buffer, target.buffer, source.origin.data(),
-                                        target.origin.data(), region.data(), from.pitch, 0,
-                                        to.pitch, 0, 0, nullptr, nullptr)};
-    }
-
     driver_status fill(cl_command_queue queue, const operand& to,
                        std::span<const std::byte> pattern, std::size_t bytes) const {
-        const bool usm = is_usm(to.kind);
+        const bool usm = opencl_is_usm(to.kind);
         return {usm ? "clEnqueueMemFillINTEL" : "clEnqueueSVMMemFill",
                 (usm ? usm_.fill : clEnqueueSVMMemFill)(
                     queue, to.pointer, pattern.data(), pattern.size(), bytes, 0, nullptr, nullptr)};
@@ -124,7 +88,7 @@ public:
                           location to) const {
         const cl_mem_migration_flags flags = to == location::host ? CL_MIGRATE_MEM_OBJECT_HOST : 0;
         const void* pointer = at.pointer;
-        if (is_svm(at.kind)) {
+        if (opencl_is_svm(at.kind)) {
             return {"clEnqueueSVMMigrateMem",
                     clEnqueueSVMMigrateMem(queue, 1, &pointer, &bytes, flags, 0, nullptr, nullptr)};
         }
@@ -147,23 +111,6 @@ public:
 
 private:
     static constexpr cl_uint alignment = 128;
-
-    /// With no buffer: host memory.
-    struct buffer_view {
-        cl_mem buffer = nullptr;
-        std::array<std::size_t, 3> origin{};
-    };
-
-    static bool is_usm(memory_kind kind) {
-        return kind == memory_kind::usm_host || kind == memory_kind::usm_device ||
-               kind == memory_kind::usm_shared;
-    }
-
-    /// Device-only memory is coarse-grained SVM that is never mapped.
-    static bool is_svm(memory_kind kind) {
-        return kind == memory_kind::coarse_grain || kind == memory_kind::fine_grain ||
-               kind == memory_kind::device;
-    }
 
     /// clSVMAlloc gives no code.
     driver_status allocate_svm(allocation& memory) const {
@@ -192,31 +139,6 @@ private:
             clReleaseMemObject(buffer);
         }
         return {"clEnqueueMapBuffer", code};
-    }
-
-    /// An SVM allocation gets one buffer for life, since overlapping ones are undefined.
-    cl_int view(const operand& side, buffer_view& seen) const {
-        if (!is_svm(side.kind)) {
-            return CL_SUCCESS;
-        }
-        void* known = side.token->load(std::memory_order_acquire);
-        if (known == nullptr) {
-            cl_int code = CL_SUCCESS;
-            cl_mem made = clCreateBuffer(context_, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
-                                         side.allocation_bytes, side.allocation_base, &code);
-            if (code != CL_SUCCESS) {
-                return code;
-            }
-            if (side.token->compare_exchange_strong(known, made, std::memory_order_acq_rel)) {
-                known = made;
-            } else {
-                clReleaseMemObject(made);
-            }
-        }
-        const auto offset = static_cast<std::size_t>(static_cast<std::byte*>(side.pointer) -
-                                                     static_cast<std::byte*>(side.allocation_base));
-        seen = {static_cast<cl_mem>(known), {offset, 0, 0}};
-        return CL_SUCCESS;
     }
 
     cl_context context_;

@@ -22,7 +22,7 @@ result<checked_copy> check_copy(device_state<B>& device, void* to, const void* f
     const result<located> source =
         locate(device, {"source", from, shape.span(shape.from), access::read, true});
     UMEM_TRY(source);
-    if (overlaps(address_of(to), address_of(from), shape)) {
+    if (overlaps(target.value().identity(), source.value().identity(), shape)) {
         return fail(errc::invalid_argument, "the ", shape.bytes(), " bytes at ", from, " and at ",
                     static_cast<const void*>(to), " overlap");
     }

@@ -11,7 +11,14 @@ namespace umem::detail {
 
 struct located {
     /// True for the caller's own memory that umem knows nothing of.
-    [[nodiscard]] bool is_ordinary() const { return named.pointer() == nullptr; }
+    [[nodiscard]] bool is_ordinary() const {
+        return named.pointer() == nullptr && !named.names_heap();
+    }
+
+    /// The same for both addresses of a mirrored range.
+    [[nodiscard]] std::uintptr_t identity() const {
+        return address_of(where.pointer) + static_cast<std::uintptr_t>(to_host);
+    }
 
     /// The same memory, `bytes` further on.
     [[nodiscard]] operand after(std::size_t bytes, std::size_t pitch = 0) const {
@@ -23,6 +30,7 @@ struct located {
 
     operand where;
     use named;
+    std::ptrdiff_t to_host = 0; ///< From a mirror to the range that it stands for.
 };
 
 inline operand operand_in(const found_block& found, void* pointer) {
@@ -63,11 +71,15 @@ result<located> locate_in_range(registered_range& found, const side& asked) {
     if (!found.is_mirrored()) {
         return located{host, {asked.pointer, asked.mode}};
     }
-    if (asked.mode == access::read && heap_of<B>(found).held_as(found) == nullptr) {
-        return located{host, {nullptr, asked.mode}};
+    heap_state<B>& ranges = heap_of<B>(found);
+    if (asked.mode == access::read && ranges.held_as(found) == nullptr) {
+        // This takes nothing, but a wait for the range waits for the heap of its mirror too.
+        return located{host, {*ranges.companion, asked.mode}};
     }
     const located mirror{found.mirror, {asked.pointer, asked.mode}};
-    return located{mirror.after(offset), mirror.named};
+    return located{
+        mirror.after(offset), mirror.named,
+        static_cast<std::ptrdiff_t>(address_of(info.base) - address_of(info.device_base))};
 }
 
 template <backend B>

@@ -129,7 +129,7 @@ private:
         const std::size_t size = std::max(over_budget && wanted_.is_large() ? least : preferred,
                                           shared_slab_size(heap, wanted_, allowed));
         if (least > room_under_limit(heap) && now.live_bytes + least <= heap.options.max_bytes) {
-            UMEM_TRY(free_spares(*device_, *lock_, heap, least - room_under_limit(heap)));
+            UMEM_TRY(make_room(*device_, *lock_, heap, least));
         }
         if (least > room_under_limit(heap)) {
             return placement{};

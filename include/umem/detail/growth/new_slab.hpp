@@ -11,8 +11,22 @@ namespace umem::detail {
 
 template <backend B>
 std::size_t room_under_limit(const heap_state<B>& heap) {
-    return (heap.options.max_bytes - heap.counters.reserved_bytes) / slab_alignment *
-           slab_alignment;
+    const heap_state<B>* partner = heap.limit_partner;
+    const std::size_t reserved =
+        heap.counters.reserved_bytes + (partner != nullptr ? partner->counters.reserved_bytes : 0);
+    return (heap.options.max_bytes - reserved) / slab_alignment * slab_alignment;
+}
+
+/// Frees empty slabs until `bytes` fit under the heap's limit, if it has enough.
+template <backend B>
+result<void> make_room(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
+                       std::size_t bytes) {
+    UMEM_TRY(free_spares(device, lock, heap, excess(bytes, room_under_limit(heap))));
+    if (heap.limit_partner == nullptr || bytes <= room_under_limit(heap)) {
+        return {};
+    }
+    UMEM_TRY(poll_heap(device, *heap.limit_partner));
+    return free_spares(device, lock, *heap.limit_partner, bytes - room_under_limit(heap));
 }
 
 /// Shrinks `bytes` to the heap's limit, or stretches it over a rest too small for another slab.

@@ -41,7 +41,7 @@ template <backend B>
 result<slab*> new_spare(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
                         const request& wanted, std::size_t blocks, std::size_t asked) {
     const std::size_t least = least_slab_size(wanted);
-    UMEM_TRY(free_spares(device, lock, heap, excess(least, room_under_limit(heap))));
+    UMEM_TRY(make_room(device, lock, heap, least));
     if (least > room_under_limit(heap)) {
         return out_of_memory(device, heap, asked, nullptr);
     }

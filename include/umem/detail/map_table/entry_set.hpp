@@ -61,7 +61,7 @@ public:
                use(*entry);
     }
 
-    /// An entry that overlaps `range`, the one with its first byte for preference. It waits for
+    /// The lowest entry that overlaps `range`, as in LLVM. It waits for
     /// one that is changing. An entry that it adds is changing, for the caller to complete.
     locked_entry find(const host_range& range, if_absent then = if_absent::nothing) {
         if (then == if_absent::nothing && size() == 0) {
@@ -111,11 +111,12 @@ private:
     /// An entry's range changes only under both locks.
     map_entry* overlapping(const host_range& range) {
         const auto size_of = [](const map_entry* entry) { return entry->host.size(); };
-        auto found = last_overlapping(by_address_, range.begin, range.begin + 1, size_of);
-        if (found == by_address_.end() && range.size() > 1) {
-            found = last_overlapping(by_address_, range.begin, range.end, size_of);
+        const auto around = last_overlapping(by_address_, range.begin, range.begin + 1, size_of);
+        if (around != by_address_.end()) {
+            return around->second;
         }
-        return found != by_address_.end() ? found->second : nullptr;
+        const auto next = by_address_.upper_bound(range.begin);
+        return next != by_address_.end() && next->first < range.end ? next->second : nullptr;
     }
 
     locked_entry add(const host_range& range) {

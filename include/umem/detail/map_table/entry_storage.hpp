@@ -30,9 +30,11 @@ public:
     }
 
     result<void> free(const queue<B>& on, const map_entry& entry) {
-        return blocks_.deallocate_on(
-            on, reinterpret_cast<void*>(entry.device_begin - padding_of(entry)));
+        return blocks_.deallocate_on(on, block_of(entry));
     }
+
+    /// For an entry that no caller has seen. It needs no queue, since that may be what failed.
+    void discard(const map_entry& entry) { static_cast<void>(blocks_.deallocate(block_of(entry))); }
 
     /// Attached pointers keep their device values.
     result<void> upload(const queue<B>& on, locked_entry& entry, host_range part) {
@@ -57,21 +59,27 @@ public:
 
     /// Waits for any queue's work on the entry. Attached pointers keep their host values.
     result<void> download(const queue<B>& on, locked_entry& entry, host_range part) {
-        return transfer(entry, part, [&](std::byte* device, attachments kept) -> result<void> {
-            // This queue's own work is ahead of the copy anyway, but another's is not.
-            if (const auto owner = blocks_.owner(); owner.find(device)) {
-                UMEM_TRY(owner.finish_using(device));
-            }
-            for (auto& [at, value] : kept) {
-                std::memcpy(static_cast<void*>(&value), reinterpret_cast<void*>(at), sizeof value);
-            }
-            result<void> copied = copies_.copy(on, part.pointer(), device, part.size());
-            for (const auto& [at, value] : kept) {
-                std::memcpy(reinterpret_cast<void*>(at), static_cast<const void*>(&value),
-                            sizeof value);
-            }
-            return copied;
-        });
+        return transfer(
+            entry, part, [&](std::byte* device, const attachments& kept) -> result<void> {
+                // This queue's own work is ahead of the copy anyway, but another's is not.
+                if (const auto owner = blocks_.owner(); owner.find(device)) {
+                    UMEM_TRY(owner.finish_using(device));
+                }
+                // Around the pointers, so that the host never holds a device address, even on
+                // failure.
+                std::uintptr_t next = part.begin;
+                for (const auto& [at, value] : kept) {
+                    if (at > next) {
+                        void* to = reinterpret_cast<void*>(next);
+                        const std::byte* from = device + (next - part.begin);
+                        UMEM_TRY(at - next < mib ? on.copy(to, from, at - next)
+                                                 : copies_.copy(on, to, from, at - next));
+                    }
+                    next = std::min(at + sizeof value, part.end);
+                }
+                return copies_.copy(on, reinterpret_cast<void*>(next), device + (next - part.begin),
+                                    part.end - next);
+            });
     }
 
 private:
@@ -81,6 +89,10 @@ private:
     static std::size_t padding_of(const map_entry& entry) {
         return entry.host.begin %
                (entry.host.size() < slab_alignment ? min_alignment : slab_alignment);
+    }
+
+    static void* block_of(const map_entry& entry) {
+        return reinterpret_cast<void*>(entry.device_begin - padding_of(entry));
     }
 
     /// Runs `copy(device address, attached pointers that overlap)` for `part`, unless it is empty.
@@ -114,6 +126,9 @@ private:
             first.note(on.copy(target, static_cast<const void*>(&value), sizeof value));
         }
         first.note(on.finish());
+        if (!first.empty()) {
+            first.note(on.finish()); // The copies read `pointers`, which are about to go.
+        }
         return first.take();
     }
 

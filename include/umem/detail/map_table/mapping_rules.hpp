@@ -174,7 +174,7 @@ private:
         if (result<void> sent =
                 has(flags, map::to) ? storage.upload(on, entry, entry->host) : result<void>{};
             !sent) {
-            static_cast<void>(storage.free(on, *entry)); // It can fail only as the upload did.
+            storage.discard(*entry);
             return sent;
         }
         entry->state = map_entry::phase::present;

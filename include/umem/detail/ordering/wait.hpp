@@ -267,16 +267,16 @@ result<void> finish_queue(device_state<B>& device, device_lock& lock, queue_stat
 template <backend B>
 result<void> finish_using(device_state<B>& device, device_lock& lock, const void* pointer) {
     UMEM_TRY(device.calls.require_open());
-    const slab* record = find_range(device, pointer);
-    if (record == nullptr) {
-        const std::optional<found_block> found = device.slabs.find(pointer);
-        if (!found) {
-            return fail(errc::unknown_pointer, pointer, " is not in a live block of this device");
-        }
-        record = found->where.home;
-    }
     drain<B> wait(device, true);
-    wait.add_users_of(*record);
+    if (const registered_range* range = find_range(device, pointer)) {
+        wait.add_users_of(*range);
+        pointer = range->mirror.pointer;
+    } else if (!device.slabs.find(pointer)) {
+        return fail(errc::unknown_pointer, pointer, " is not in a live block of this device");
+    }
+    if (const std::optional<found_block> found = device.slabs.find(pointer)) {
+        wait.add_users_of(*found->where.home);
+    }
     return wait.run(lock);
 }
 

@@ -53,6 +53,9 @@ void forget_heap(device_state<B>& device, heap_state<B>& heap) {
     if (heap.side_queue) {
         heap.side_queue->release_queue();
     }
+    if (heap.limit_partner != nullptr) {
+        std::exchange(heap.limit_partner, nullptr)->limit_partner = nullptr;
+    }
     if (heap.ranges && heap.companion) {
         heap.companion->mark_dropped(); // No work uses the mirrors any more.
         enlist(device.untidy_heaps, *heap.companion, heap.companion->listed_untidy);

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <umem/backend/concept.hpp>
+#include <umem/backend/opencl/api.hpp>
+#include <umem/detail/backoff.hpp>
+
+#include <array>
+
+namespace umem::detail {
+
+inline bool opencl_is_usm(memory_kind kind) {
+    return kind == memory_kind::usm_host || kind == memory_kind::usm_device ||
+           kind == memory_kind::usm_shared;
+}
+
+/// Device-only memory is coarse-grained SVM that is never mapped.
+inline bool opencl_is_svm(memory_kind kind) {
+    return kind == memory_kind::coarse_grain || kind == memory_kind::fine_grain ||
+           kind == memory_kind::device;
+}
+
+/// OpenCL's 2D copies. Thread-safe.
+class opencl_rect_copy {
+public:
+    explicit opencl_rect_copy(cl_context context) : context_(context) {}
+
+    /// Only buffers have 2D copies. SVM can back a buffer and USM cannot, and within one buffer
+    /// the pitches must agree.
+    static bool can_copy_rows(const operand& to, const operand& from) {
+        return (opencl_is_svm(to.kind) || opencl_is_svm(from.kind)) && !opencl_is_usm(to.kind) &&
+               !opencl_is_usm(from.kind) &&
+               (to.allocation_base != from.allocation_base || to.pitch == from.pitch);
+    }
+
+    driver_status copy_rows(cl_command_queue queue, const operand& to, const operand& from,
+                            std::size_t row_bytes, std::size_t rows) const {
+        buffer_view target;
+        buffer_view source;
+        for (const cl_int code : {view(to, target), view(from, source)}) {
+            if (code != CL_SUCCESS) {
+                return {"clCreateBuffer", code};
+            }
+        }
+        const std::array<std::size_t, 3> region{row_bytes, rows, 1};
+        if (source.buffer == nullptr) {
+            return {"clEnqueueWriteBufferRect",
+                    clEnqueueWriteBufferRect(queue, target.buffer, CL_FALSE, target.origin.data(),
+                                             source.origin.data(), region.data(), to.pitch, 0,
+                                             from.pitch, 0, from.pointer, 0, nullptr, nullptr)};
+        }
+        if (target.buffer == nullptr) {
+            return {"clEnqueueReadBufferRect",
+                    clEnqueueReadBufferRect(queue, source.buffer, CL_FALSE, source.origin.data(),
+                                            target.origin.data(), region.data(), from.pitch, 0,
+                                            to.pitch, 0, to.pointer, 0, nullptr, nullptr)};
+        }
+        const cl_int code = clEnqueueCopyBufferRect(
+            queue, source.buffer, target.buffer, source.origin.data(), target.origin.data(),
+            region.data(), from.pitch, 0, to.pitch, 0, 0, nullptr, nullptr);
+        if (code != CL_MEM_COPY_OVERLAP) {
+            return {"clEnqueueCopyBufferRect", code};
+        }
+        // PoCL takes some rows that only interleave for an overlap.
+        cl_int by_row = CL_SUCCESS;
+        for (std::size_t row = 0; row < rows && by_row == CL_SUCCESS; ++row) {
+            by_row = clEnqueueSVMMemcpy(queue, CL_FALSE,
+                                        static_cast<std::byte*>(to.pointer) + (row * to.pitch),
+                                        static_cast<std::byte*>(from.pointer) + (row * from.pitch),
+                                        row_bytes, 0, nullptr, nullptr);
+        }
+        return {"clEnqueueSVMMemcpy", by_row};
+    }
+
+private:
+    /// With no buffer: host memory.
+    struct buffer_view {
+        cl_mem buffer = nullptr;
+        std::array<std::size_t, 3> origin{};
+    };
+
+    /// An SVM allocation gets one buffer for life, since overlapping ones are undefined.
+    cl_int view(const operand& side, buffer_view& seen) const {
+        if (!opencl_is_svm(side.kind)) {
+            return CL_SUCCESS;
+        }
+        void* const making = side.token; // No buffer has this address.
+        void* known = side.token->load(std::memory_order_acquire);
+        for (backoff pace; known == nullptr || known == making; pace.pause()) {
+            known = nullptr;
+            if (side.token->compare_exchange_strong(known, making, std::memory_order_acquire)) {
+                cl_int code = CL_SUCCESS;
+                known = clCreateBuffer(context_, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
+                                       side.allocation_bytes, side.allocation_base, &code);
+                side.token->store(known, std::memory_order_release);
+                if (code != CL_SUCCESS) {
+                    return code;
+                }
+            }
+        }
+        const auto offset = static_cast<std::size_t>(static_cast<std::byte*>(side.pointer) -
+                                                     static_cast<std::byte*>(side.allocation_base));
+        seen = {static_cast<cl_mem>(known), {offset, 0, 0}};
+        return CL_SUCCESS;
+    }
+
+    cl_context context_;
+};
+
+} // namespace umem::detail
