@@ -36,7 +36,7 @@ public:
                 refusals += "; ";
             }
         };
-        const result<memory_plan> plan = first_plan(owner.capabilities());
+        result<memory_plan> plan = first_plan(owner.capabilities());
         result<base> made = base::make("choose_heap", owner, chosen->options,
                                        [&](const capabilities&) { return plan; });
         UMEM_TRY(made);

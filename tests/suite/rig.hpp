@@ -98,6 +98,7 @@ public:
             CHECK(after.live_allocations == before_.live_allocations);
             CHECK(after.live_events == before_.live_events);
             CHECK(after.live_queues == before_.live_queues);
+            CHECK(after.live_buffers == before_.live_buffers);
         }
     }
 
