@@ -21,6 +21,7 @@ executable(
   'launch/round_trip.cpp',
   'launch/streaming.cpp',
   'launch/submit_cost.cpp',
+  'launch/waits.cpp',
   dependencies: harness_dep,
 )
 

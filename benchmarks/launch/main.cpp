@@ -8,6 +8,7 @@ int main(int argc, char** argv) {
         argc, argv,
         {.columns = {"Live blocks", "Launch", "umem", "Floor", "Known fix"}, .add_benchmarks = [] {
              bench::add_round_trip_benchmarks();
+             bench::add_wait_benchmarks();
              bench::add_submit_cost_benchmarks();
              bench::add_streaming_benchmarks();
          }});

@@ -1,10 +1,10 @@
 // One round trip: a host store, a launch, a wait and a host read.
 #include "benchmarks.hpp"
+#include "floor_trips.hpp"
 #include "heap_shape.hpp"
 #include <common/echo.hpp>
 
 #include <support/known_fix.hpp>
-#include <support/svm_block.hpp>
 
 #include <algorithm>
 #include <optional>
@@ -45,36 +45,6 @@ private:
     echo_kernel echo_{session()};
     umem_setup<> setup_;
     std::vector<live_block> blocks_;
-};
-
-/// The least that is correct: move only the block used, queue the map behind the kernel, and wait
-/// once.
-class floor_trips {
-public:
-    floor_trips(cl_command_queue queue, std::size_t bytes)
-        : queue_(queue), block_(session().context(), bytes) {
-        support::check(block_.map(queue_, CL_TRUE), "clEnqueueSVMMap");
-    }
-    floor_trips(const floor_trips&) = delete;
-    floor_trips& operator=(const floor_trips&) = delete;
-    ~floor_trips() {
-        block_.unmap(queue_);
-        clFinish(queue_);
-    }
-
-    double operator()() {
-        return echo_.time_trip(block_.data(), [&] {
-            support::check(block_.unmap(queue_), "clEnqueueSVMUnmap");
-            support::check(echo_.launch(queue_, block_.data()), "launching echo");
-            support::check(block_.map(queue_, CL_FALSE), "clEnqueueSVMMap");
-            support::check(clFinish(queue_), "clFinish");
-        });
-    }
-
-private:
-    echo_kernel echo_{session()};
-    cl_command_queue queue_;
-    support::svm_block block_;
 };
 
 /// The known fix keeps nothing of a freed block, so it needs only the live ones.

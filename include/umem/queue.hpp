@@ -181,7 +181,7 @@ public:
             });
     }
 
-    /// Lets go of the driver's queue now, without waiting for its work. Memory that the work uses
+    /// Stops using the driver's queue, without waiting for its work. Memory that the work uses
     /// stays safe, and waits and events still work. Later submits fail with `errc::closed`.
     result<void> detach() const {
         return handle_.run_locked(

@@ -159,16 +159,18 @@ public:
         for (; !markers_.empty() && markers_.front().covers <= completed_; markers_.pop_front()) {
             unreported.note(markers_.front().end->outcome());
         }
+        release_if_idle();
     }
 
-    /// Lets go of the driver's queue. Its markers still tell when its work ends.
+    /// Stops using the driver's queue. Its markers still tell when its work ends, and only then is
+    /// it released: Intel's CPU runtime can deadlock if a running command holds the last reference.
     void release_queue() {
         if (is_attached()) {
-            driver_->unless_abandoned([this](B& calls) { calls.release_queue(native()); });
-            queue_.store({}, std::memory_order_relaxed);
+            retained_ = queue_.exchange({}, std::memory_order_relaxed);
             unflushed_ = false;
             unordered_ = false;
         }
+        release_if_idle();
     }
 
     kept_failure unreported;
@@ -179,8 +181,16 @@ private:
         fence<B> end;
     };
 
+    void release_if_idle() {
+        if (retained_ != typename B::queue_type{} && is_idle()) [[unlikely]] {
+            driver_->unless_abandoned([this](B& calls) { calls.release_queue(retained_); });
+            retained_ = {};
+        }
+    }
+
     driver<B>* driver_;
     std::atomic<typename B::queue_type> queue_; // Callables read it with no lock.
+    B::queue_type retained_{};                  // The same, once detached.
     bool in_order_;
     bool unflushed_ = false;
     bool unordered_ = false;
