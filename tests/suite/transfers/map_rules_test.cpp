@@ -119,9 +119,11 @@ TEST_CASE("Bad input changes nothing in a map table", "[map_table]") {
     check_error(table.associate(at + 3, mib, device), errc::invalid_argument, "past its block");
     check_error(table.disassociate(at + 1), errc::not_present);
 
-    const rig stranger;
-    check_error(table.enter(stranger.main, at, 4, map::to), errc::invalid_argument, "queue");
-    check_error(table.exit(stranger.main, at + 1, 8, map::alloc), errc::invalid_argument, "queue");
+    {
+        const rig other;
+        check_error(table.enter(other.main, at, 4, map::to), errc::invalid_argument, "queue");
+        check_error(table.exit(other.main, at + 1, 8, map::alloc), errc::invalid_argument, "queue");
+    }
 
     CHECK(r.host == ints{});
     CHECK(table.size() == 1);
