@@ -303,5 +303,29 @@ TEST_CASE("Of racing registrations of one range, exactly one succeeds", "[polici
     CHECK(wins == r.ints.size());
 }
 
+TEST_CASE("A range is not given back while another queue copies from it", "[policies][strict]") {
+    const rig r;
+    const queue other = r.make_queue();
+    int data = 1;
+    int copied = 0;
+    r.heap.register_range(&data, sizeof data).value();
+    gate shut = r.make_gate();
+    stall(other, shut);
+    other.copy(&copied, &data, sizeof data).value();
+    const bool by_task = GENERATE(false, true);
+    check_waits_for(shut, [&] {
+        if (by_task) {
+            r.main.host_task({umem::write(&data)}, [&] { data = 2; }).value();
+        } else {
+            r.main.submit({umem::read(&data)}, [] { return CL_SUCCESS; }).value();
+        }
+        r.main.finish().value();
+        data = 2;
+    });
+    other.finish().value();
+    CHECK(copied == 1);
+    r.heap.unregister_range(&data).value();
+}
+
 } // namespace
 } // namespace suite::policies

@@ -73,7 +73,7 @@ result<located> locate_in_range(registered_range& found, const side& asked) {
     }
     heap_state<B>& ranges = heap_of<B>(found);
     if (asked.mode == access::read && ranges.held_as(found) == nullptr) {
-        // This takes nothing, but a wait for the range waits for the heap of its mirror too.
+        // This takes nothing, but work on the mirrors' heap counts as work on the ranges' too.
         return located{host, {*ranges.companion, asked.mode}};
     }
     const located mirror{found.mirror, {asked.pointer, asked.mode}};

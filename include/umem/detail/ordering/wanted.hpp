@@ -105,6 +105,9 @@ void note_claims(device_state<B>& device, queue_state<B>& queue, tick at) {
         note_use(device, use_of(*heap, queue), at, record == nullptr);
         if (record != nullptr) {
             note_named(*heap, *record, queue, at);
+        } else if (heap->mirrored != nullptr) [[unlikely]] {
+            // It reads a range in place, so whoever gives the ranges back must wait for it.
+            note_use(device, use_of(*heap->mirrored, queue), at, false);
         }
     }
 }

@@ -57,6 +57,7 @@ void forget_heap(device_state<B>& device, heap_state<B>& heap) {
         std::exchange(heap.limit_partner, nullptr)->limit_partner = nullptr;
     }
     if (heap.ranges && heap.companion) {
+        heap.companion->mirrored = nullptr;
         heap.companion->mark_dropped(); // No work uses the mirrors any more.
         enlist(device.untidy_heaps, *heap.companion, heap.companion->listed_untidy);
     }
