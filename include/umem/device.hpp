@@ -71,7 +71,8 @@ public:
     }
 
     /// Waits for the work, on any queue, that could use the block or registered range that holds
-    /// `pointer`, and gives it back.
+    /// `pointer`, and gives it back. Under zero-copy it takes any host pointer too, and then waits
+    /// for every submit that named ordinary host memory or had no use list.
     result<void> finish_using(const void* pointer) const {
         return run_locked("device::finish_using", [&](state_type& state, auto& lock) {
             return detail::finish_using(state, lock, pointer);

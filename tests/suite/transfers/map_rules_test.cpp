@@ -349,5 +349,21 @@ TEST_CASE("A copy back that outlasts a failed wait spares attached pointers",
     CHECK(head.next == &head);
 }
 
+TEST_CASE("Another queue's results arrive with and without zero-copy", "[map_table]") {
+    with_and_without_zero_copy([](table_rig& r) {
+        const queue other = r.make_queue();
+        int* values = r.enter(map::to);
+        gate shut = r.make_gate();
+        stall(other, shut);
+        r.gpu.finish_using(values).value(); // The gate names nothing.
+        r.add(values, 1);
+        r.main.finish().value();
+        add(other, values, 10, table_rig::size).value();
+        check_waits_for(shut, [&] { r.exit(map::from); });
+        CHECK(r.host == table_rig::ints{12, 13, 14, 15});
+        other.finish().value();
+    });
+}
+
 } // namespace
 } // namespace suite::transfers

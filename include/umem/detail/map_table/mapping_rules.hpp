@@ -211,7 +211,12 @@ private:
         if (!zero_copy) {
             return require_optional(range, flags);
         }
-        return has(flags, map::from) ? on.finish() : result<void>{};
+        if (!has(flags, map::from)) {
+            return {};
+        }
+        UMEM_TRY(on.finish());
+        return range.size() != 0 ? storage.blocks().owner().finish_using(range.pointer())
+                                 : result<void>{};
     }
 
     const bool close_copies_;

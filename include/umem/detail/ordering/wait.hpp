@@ -139,6 +139,15 @@ public:
         }
     }
 
+    /// The work so far that could use ordinary host memory, which has no ranges to tell apart.
+    void add_users_of_host() {
+        for (queue_state<B>* queue : device_->busy_queues) {
+            if (!queue->has_ended(queue->last_host_use)) {
+                goals_.push_back({ref(queue), queue->last_host_use, {}});
+            }
+        }
+    }
+
     result<void> run(device_lock& lock) {
         device_state<B>& device = *device_;
         UMEM_TRY(device.require_outside_callable("wait"));
@@ -271,6 +280,9 @@ result<void> finish_using(device_state<B>& device, device_lock& lock, const void
     if (const registered_range* range = find_range(device, pointer)) {
         wait.add_users_of(*range);
         pointer = range->mirror.pointer;
+    } else if (pointer != nullptr && device.zero_copy.load(std::memory_order_relaxed) &&
+               device.slabs.slab_at(pointer).record == nullptr) {
+        wait.add_users_of_host();
     } else if (!device.slabs.find(pointer)) {
         return fail(errc::unknown_pointer, pointer, " is not in a live block of this device");
     }

@@ -52,6 +52,8 @@ template <backend B>
                 device.slabs.slab_at(named.pointer()).record != nullptr)) {
         return fail(errc::unknown_pointer, named.pointer(), ", entry ", place,
                     " of the use list, is not in a live block of this device");
+    } else {
+        device.claims_host = true;
     }
     return {};
 }
@@ -60,6 +62,7 @@ template <backend B>
 template <backend B>
 result<void> resolve(device_state<B>& device, const use_list& uses) {
     device.claims.clear();
+    device.claims_host = !uses;
     if (!uses) {
         for (heap_state<B>* heap : device.public_heaps) {
             if (!heap->dropped.load(std::memory_order_relaxed)) [[likely]] {
@@ -101,6 +104,9 @@ void group_claims(device_state<B>& device) {
 /// Counts the work at `at` as using everything that is claimed.
 template <backend B>
 void note_claims(device_state<B>& device, queue_state<B>& queue, tick at) {
+    if (device.claims_host) {
+        queue.last_host_use = at;
+    }
     for (const auto [heap, record] : device.claims) {
         note_use(device, use_of(*heap, queue), at, record == nullptr);
         if (record != nullptr) {

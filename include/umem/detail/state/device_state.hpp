@@ -93,6 +93,7 @@ struct device_state : counted {
 
     // Scratch space, so that hot paths do not allocate. Not valid across an unlock.
     std::vector<claim<B>> claims;
+    bool claims_host = false; ///< The claims may include memory that umem knows nothing of.
     std::vector<heap_state<B>*> wanted_heaps;
     std::vector<handed_in> mail;
 

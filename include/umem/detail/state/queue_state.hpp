@@ -57,6 +57,7 @@ struct queue_state : counted, timeline<B> {
     std::atomic<bool>* drop_signal = nullptr;   ///< Tells the device that the last one has gone.
     std::uint64_t bit = 0;                      ///< Stands for this queue in a slab's `named_uses`.
     std::atomic<bool> has_ordered_frees{false}; ///< Some heap's mail may name it.
+    tick last_host_use = 0; ///< The latest submit that could use ordinary host memory.
     bool listed_busy = false;
     bool listed_dropped = false;
 
