@@ -239,5 +239,35 @@ TEST_CASE("The last exit waits for another thread's copy of the entry", "[map_ta
     CHECK(update.get());
 }
 
+TEST_CASE("A callable does not wait for another thread's copy of an entry", "[map_table][strict]") {
+    table_rig r;
+    const queue other = r.make_queue();
+    const bool is_new = GENERATE(true, false);
+    if (!is_new) {
+        r.enter(map::to);
+    }
+    gate shut = r.make_gate();
+    stall(other, shut);
+    auto upload = ordering::pending_wait([&]() -> umem::result<void> {
+        if (is_new) {
+            UMEM_TRY(r.table.enter(other, r.host.data(), sizeof r.host, map::to));
+            return {};
+        }
+        return r.table.update(other, r.host.data(), sizeof r.host, map::to);
+    });
+    umem::result<void> inside;
+    const auto callable = [&] {
+        inside = r.table.exit(r.main, r.host.data(), sizeof r.host, map::alloc);
+        return CL_SUCCESS;
+    };
+    auto call = elsewhere([&] { return r.main.submit({}, callable); });
+    CHECK(call.wait_for(std::chrono::seconds(10)) == std::future_status::ready);
+    shut.open();
+    CHECK(call.get());
+    CHECK(upload.get());
+    check_error(inside, errc::inside_callable);
+    CHECK(r.table.find(r.host.data()).has_value());
+}
+
 } // namespace
 } // namespace suite::transfers

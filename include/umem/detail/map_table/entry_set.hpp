@@ -61,23 +61,22 @@ public:
                use(*entry);
     }
 
-    /// The lowest entry that overlaps `range`, as in LLVM. It waits for
-    /// one that is changing. An entry that it adds is changing, for the caller to complete.
-    locked_entry find(const host_range& range, if_absent then = if_absent::nothing) {
+    /// The lowest entry that overlaps `range`, as in LLVM, or no value while that is changing. An
+    /// entry that it adds is changing, for the caller to complete.
+    std::optional<locked_entry> try_find(const host_range& range, if_absent then) {
         if (then == if_absent::nothing && size() == 0) {
-            return {};
+            return locked_entry{};
         }
-        for (backoff pace;; pace.pause()) {
-            const std::lock_guard lock(lock_);
-            map_entry* entry = overlapping(range);
-            if (entry == nullptr) {
-                return then == if_absent::add ? add(range) : locked_entry{};
-            }
-            if (locked_entry found(*entry); found->state == map_entry::phase::present) {
-                hints_.remember(range.begin, *entry);
-                return found;
-            }
+        const std::lock_guard lock(lock_);
+        map_entry* entry = overlapping(range);
+        if (entry == nullptr) {
+            return then == if_absent::add ? add(range) : locked_entry{};
         }
+        if (locked_entry found(*entry); found->state == map_entry::phase::present) {
+            hints_.remember(range.begin, *entry);
+            return found;
+        }
+        return std::nullopt;
     }
 
     /// The present entry that holds `address`. It never waits for a copy.

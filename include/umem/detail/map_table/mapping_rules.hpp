@@ -29,8 +29,9 @@ public:
         }
         const bool in_place = zero_copy && !(close_copies_ && has(flags, map::close));
         const bool adds = !in_place && !has(flags, map::present) && range.size() != 0;
-        locked_entry entry =
-            entries.find(range, adds ? entry_set::if_absent::add : entry_set::if_absent::nothing);
+        locked_entry entry;
+        UMEM_TRY(
+            find(entry, range, adds ? entry_set::if_absent::add : entry_set::if_absent::nothing));
         if (!entry) {
             UMEM_TRY(in_place ? result<void>{} : require_optional(range, flags));
             return in_place ? range.pointer() : nullptr;
@@ -47,7 +48,8 @@ public:
 
     result<void> exit(const queue<B>& on, host_range range, map flags) {
         for (bool copied = false;; copied = true) {
-            locked_entry entry = entries.find(range);
+            locked_entry entry;
+            UMEM_TRY(find(entry, range));
             if (!entry) {
                 return on_absent(on, range, flags);
             }
@@ -79,13 +81,17 @@ public:
         std::memcpy(&value, at.pointer(), sizeof value);
         section = section != 0 ? section : value;
         bool mirrored = false;
-        if (const locked_entry target = entries.find({section, section})) {
+        locked_entry target;
+        UMEM_TRY(find(target, {section, section}));
+        if (target) {
             value = address_of(target->device_address(value));
             mirrored = true;
+            target = {};
         } else if (!zero_copy && section != 0) {
             return absent({section, section});
         }
-        locked_entry holder = entries.find(at);
+        locked_entry holder;
+        UMEM_TRY(find(holder, at));
         if (!holder) {
             return zero_copy && !mirrored ? result<void>{} : absent(at);
         }
@@ -101,7 +107,8 @@ public:
         auto& device = *internals::handle_of(storage.blocks()).device();
         UMEM_TRY(
             locate(device, {"device pointer", device_pointer, range.size(), access::read, true}));
-        const locked_entry entry = entries.find(range, entry_set::if_absent::add);
+        locked_entry entry;
+        UMEM_TRY(find(entry, range, entry_set::if_absent::add));
         if (entry->state != map_entry::phase::present) {
             entry->associated = true;
             entry->device_begin = address_of(device_pointer);
@@ -113,7 +120,8 @@ public:
     }
 
     result<void> disassociate(host_range at) {
-        locked_entry entry = entries.find(at);
+        locked_entry entry;
+        UMEM_TRY(find(entry, at));
         if (!entry || !entry->associated || entry->host.begin != at.begin) {
             return fail(errc::not_present, at.pointer(),
                         " is not the start of an associated range");
@@ -122,7 +130,7 @@ public:
             return fail(errc::invalid_argument, "the range at ", at.pointer(),
                         " has a hold count of ", entry->hold_count);
         }
-        begin_removal(entry);
+        UMEM_TRY(begin_removal(entry));
         entries.remove(std::move(entry));
         return {};
     }
@@ -162,11 +170,34 @@ private:
                                                                        : overlap(entry, range);
     }
 
-    static void begin_removal(locked_entry& entry) {
+    /// Another thread's copy finishes a queue, which may in turn wait for this thread's callable.
+    result<void> pause(backoff& pace) const {
+        UMEM_TRY(require_may_wait(*internals::handle_of(storage.blocks()).device()));
+        pace.pause();
+        return {};
+    }
+
+    /// `entry_set::try_find`, waiting for an entry that is changing.
+    result<void> find(locked_entry& found, host_range range,
+                      entry_set::if_absent then = entry_set::if_absent::nothing) {
+        for (backoff pace;;) {
+            if (std::optional<locked_entry> settled = entries.try_find(range, then)) {
+                found = std::move(*settled);
+                return {};
+            }
+            UMEM_TRY(pause(pace));
+        }
+    }
+
+    result<void> begin_removal(locked_entry& entry) const {
         entry->state = map_entry::phase::changing;
         for (backoff pace; entry->copies != 0;) {
-            entry.unlocked([&] { pace.pause(); });
+            if (result<void> paused = entry.unlocked([&] { return pause(pace); }); !paused) {
+                entry->state = map_entry::phase::present;
+                return paused;
+            }
         }
+        return {};
     }
 
     result<void> make(const queue<B>& on, locked_entry& entry, map flags) {
@@ -182,7 +213,7 @@ private:
     }
 
     result<void> remove(const queue<B>& on, locked_entry entry, host_range copied_back) {
-        begin_removal(entry);
+        UMEM_TRY(begin_removal(entry));
         result<void> done =
             copied_back.size() != 0 ? storage.download(on, entry, copied_back) : result<void>{};
         if (done) {
@@ -197,7 +228,8 @@ private:
     }
 
     result<bool> copy_if_present(const queue<B>& on, host_range range, map flags, map way) {
-        locked_entry entry = entries.find(range);
+        locked_entry entry;
+        UMEM_TRY(find(entry, range));
         if (entry) {
             UMEM_TRY(require_fit(*entry, range, flags));
             UMEM_TRY(way == map::to ? storage.upload(on, entry, range)
