@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <iterator>
 #include <span>
 #include <string>
 #include <string_view>
@@ -57,11 +58,14 @@ inline result<bool> parse_flag(const char* name, std::string_view text) {
     return index < std::ssize(words) / 2;
 }
 
-/// A policy keeps the options that the program gave it, or else takes those of its first wish.
-inline wish wish_for(policy_id id, std::span<const wish> own) {
-    const auto found =
-        std::find_if(own.begin(), own.end(), [id](const wish& next) { return next.policy == id; });
-    return found != own.end() ? *found : wish{id, own.empty() ? heap_options{} : own[0].options};
+/// A policy keeps the wishes that the program had for it, or else takes the first wish's options.
+inline void add_wishes_for(policy_id id, std::span<const wish> own, std::vector<wish>& chosen) {
+    const std::size_t before = chosen.size();
+    std::copy_if(own.begin(), own.end(), std::back_inserter(chosen),
+                 [id](const wish& next) { return next.policy == id; });
+    if (chosen.size() == before) {
+        chosen.push_back({id, own.empty() ? heap_options{} : own[0].options});
+    }
 }
 
 } // namespace detail
@@ -81,7 +85,7 @@ inline result<std::vector<wish>> with_environment(std::span<const wish> wishes) 
         }
         const result<policy_id> id = detail::parse_policy(word);
         UMEM_TRY(id);
-        chosen.push_back(detail::wish_for(id.value(), wishes));
+        detail::add_wishes_for(id.value(), wishes, chosen);
     }
     if (chosen.empty()) {
         chosen.assign(wishes.begin(), wishes.end());

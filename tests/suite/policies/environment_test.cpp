@@ -103,5 +103,17 @@ TEST_CASE("Nothing reads the environment unasked", "[policies]") {
     CHECK(umem::choose_heap(r.gpu, own_wishes).value().policy() == policy_id::auto_zero_copy);
 }
 
+TEST_CASE("An overriding policy keeps the program's fallbacks for it", "[policies]") {
+    const scoped_variable policy("UMEM_POLICY", "pinned_host");
+    const std::vector<umem::wish> wishes =
+        umem::with_environment({{policy_id::pinned_host},
+                                {policy_id::coarse_grain_mapped},
+                                {policy_id::pinned_host, {.copies_only = true}}})
+            .value();
+    REQUIRE(wishes.size() == 2);
+    CHECK_FALSE(wishes[0].options.copies_only);
+    CHECK(wishes[1].options.copies_only);
+}
+
 } // namespace
 } // namespace suite::policies
