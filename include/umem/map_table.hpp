@@ -13,7 +13,8 @@ namespace umem {
 /// thread-safe. Its mirrors end with its last handle, and are not copied back.
 ///
 /// A call that copies does so on the queue given, and finishes that queue. One that fails changes
-/// no count and removes nothing. Kernels and use lists take the addresses that it returns.
+/// no count and removes nothing. Kernels take the addresses that it returns, and use lists those
+/// that lie in a block.
 template <backend Backend>
 class map_table {
 public:
