@@ -34,7 +34,7 @@ public:
                                 options.piece_bytes, ", but must be 4 KiB to 256 MiB");
         }
         if (options.threads == 0) {
-            options.threads = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
+            options.threads = std::clamp(std::thread::hardware_concurrency(), 1U, 12U);
         }
         auto pinned = make_heap<PinnedHost>(owner, {.named_only = true, .copies_only = true});
         if (!pinned) {
@@ -69,6 +69,7 @@ private:
     // but uploads as fast as one thread can, and waking others takes as long as copying 1 MiB.
     static constexpr std::size_t least_staged_upload = 6 * detail::mib;
     static constexpr std::size_t most_for_one_thread = 1 * detail::mib;
+    static constexpr std::size_t worth_a_thread = 8 * detail::mib; // Beyond eight of them.
     static constexpr std::size_t least_chunk = 256 * detail::kib;
 
     struct state : detail::counted {
@@ -115,17 +116,25 @@ private:
                (is_device_only(far_side) || far_side == memory_kind::coarse_grain);
     }
 
+    [[nodiscard]] std::size_t threads_for(std::size_t bytes) const {
+        const copier_options& options = state_->options;
+        if (options.min_staged_bytes) {
+            return options.threads;
+        }
+        return bytes <= most_for_one_thread
+                   ? 1
+                   : std::min(options.threads, std::max<std::size_t>(8, bytes / worth_a_thread));
+    }
+
     result<void> try_to_stage(device_state& device, queue_state& queue,
                               const detail::checked_copy& job) const {
         UMEM_TRY(detail::require_may_wait(device));
         const copier_options& options = state_->options;
         const std::size_t bytes = job.shape.bytes();
+        const std::size_t threads = threads_for(bytes);
         const detail::chunked_copy chunks(
-            job.shape,
-            std::min(options.piece_bytes, std::max(least_chunk, bytes / (4 * options.threads))));
-        const bool shares_out = bytes > most_for_one_thread || options.min_staged_bytes;
-        const std::size_t wanted =
-            shares_out ? std::min(options.threads, (chunks.count() + 1) / 2) : 1;
+            job.shape, std::min(options.piece_bytes, std::max(least_chunk, bytes / (4 * threads))));
+        const std::size_t wanted = std::min(threads, (chunks.count() + 1) / 2);
 
         const std::unique_lock alone(state_->busy, std::try_to_lock);
         const std::size_t workers = alone ? state_->ring.grow_to(wanted) : 0;
@@ -148,6 +157,7 @@ private:
             work(0);
         } else if (state_->options.run_jobs) {
             state_->options.run_jobs(workers, work);
+            work(0); // Nothing is left, unless the executor ran no job.
         } else {
             state_->team.run(workers, work);
         }

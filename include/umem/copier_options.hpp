@@ -12,7 +12,8 @@ using executor =
     std::function<void(std::size_t count, const std::function<void(std::size_t)>& job)>;
 
 struct copier_options {
-    /// How many threads fill pieces, the caller's among them: 1 to 64, or 0 for one a core up to 8.
+    /// How many threads fill pieces, the caller's among them: 1 to 64, or 0 for one a core up
+    /// to 12.
     std::size_t threads = 0;
 
     /// The ring has two pieces for each thread. At least 4 KiB.

@@ -44,8 +44,10 @@ public:
     cl_int launch(const queue& on, const char* entry, std::size_t items,
                   umem::indirect_pointers declared, const Arguments&... arguments) {
         const std::lock_guard lock(mutex_);
-        // A kernel object remembers its declared pointers, so each launch gets a new one.
-        const support::owned_kernel kernel = support::opencl_session::make_kernel(program_, entry);
+        // A kernel object remembers its declared pointers, so each launch gets a new one. It is
+        // kept, since NVIDIA's driver uses a kernel that waits behind a gate after its release.
+        const support::owned_kernel& kernel =
+            kernels_.emplace_back(support::opencl_session::make_kernel(program_, entry));
         const cl_int status = pointers_.declare(kernel.get(), declared);
         return status != CL_SUCCESS ? status
                                     : support::launch(on.native(), kernel.get(), items,
@@ -77,6 +79,7 @@ private:
     )";
 
     std::mutex mutex_;
+    std::deque<support::owned_kernel> kernels_;
     support::pointer_calls pointers_{session};
     support::owned_program program_ = session.build_program(source);
 };

@@ -55,7 +55,6 @@ result<heap_state<B>*> range_heap_of(device_state<B>& device, heap_state<B>& own
         heap_options hidden = owner.options;
         hidden.named_only = true;
         heap.companion = ref(&emplace_heap(device, {.kind = memory_kind::device}, hidden));
-        heap.companion->holds_mirrors = true;
         heap.companion->mirrored = &heap;
         heap.companion->limit_partner = &owner;
         owner.limit_partner = heap.companion.get();

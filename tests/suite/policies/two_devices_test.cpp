@@ -94,6 +94,8 @@ TEST_CASE("A list of devices that is empty or holds null is refused", "[policies
     const rig r;
     const std::array<cl_device_id, 2> ids{r.session.device(), nullptr};
     check_error(device::adopt(r.session.context(), ids), errc::invalid_argument, "null");
+    const std::array twice{ids[0], ids[0]};
+    check_error(device::adopt(r.session.context(), twice), errc::invalid_argument, "twice");
     check_error(device::adopt(r.session.context(), std::span(ids).first(0)), errc::invalid_argument,
                 "empty");
 }

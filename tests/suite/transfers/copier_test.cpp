@@ -88,6 +88,11 @@ TEST_CASE("An executor may run the jobs in turn or at once", "[copier]") {
     CHECK(counts == std::vector<std::size_t>{4, 4});
 }
 
+TEST_CASE("An executor that runs no job loses no data", "[copier]") {
+    const copier_rig r(small_ring(4, [](std::size_t, const std::function<void(std::size_t)>&) {}));
+    CHECK(r.round_trip(r.main, r.block, r.data));
+}
+
 TEST_CASE("The ring is made when first needed, reused, bounded and released", "[copier]") {
     const std::size_t buffers = strict::counts().live_buffers;
     {

@@ -132,6 +132,9 @@ inline result<capabilities> opencl_capabilities(cl_context context,
         if (std::find(members.begin(), members.end(), device) == members.end()) {
             return fail(errc::invalid_argument, "the device is not in this context");
         }
+        if (std::count(devices.begin(), devices.end(), device) > 1) {
+            return fail(errc::invalid_argument, "the list has one device twice");
+        }
         const result<capabilities> offered = opencl_capabilities(device, devices.size() == 1);
         UMEM_TRY(offered);
         if (&device == devices.data()) {

@@ -47,6 +47,10 @@ public:
 
     /// Sets one attached pointer on the device.
     result<void> attach(const queue<B>& on, locked_entry& entry, host_range at, void* value) {
+        if (entry->attached && entry->attached->contains(at.begin) &&
+            entry->attached->at(at.begin) == value) {
+            return {};
+        }
         UMEM_TRY(transfer(entry, at, [&](std::byte* device, const attachments&) {
             return write_pointers(on, device, at, {{at.begin, value}});
         }));

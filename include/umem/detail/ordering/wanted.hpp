@@ -26,7 +26,8 @@ UMEM_HOT void add_claim(device_state<B>& device, block_pool& heap, slab* record 
 /// False for no slab, and for one of mirrors, which stand for their ranges.
 template <backend B>
 bool stands_for_itself(const slab_layout& layout) {
-    return layout.owner != nullptr && !static_cast<heap_state<B>*>(layout.owner)->holds_mirrors;
+    return layout.owner != nullptr &&
+           static_cast<heap_state<B>*>(layout.owner)->mirrored == nullptr;
 }
 
 /// An entry of a use list that is not the start of a block.

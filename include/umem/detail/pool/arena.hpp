@@ -1,6 +1,7 @@
 #pragma once
 
 #include <umem/detail/pool/directory.hpp>
+#include <umem/detail/pool/fit.hpp>
 #include <umem/detail/pool/slab_bins.hpp>
 
 #include <algorithm>
@@ -10,19 +11,6 @@
 #include <vector>
 
 namespace umem::detail {
-
-/// How hard a search tries before the heap grows instead.
-enum class effort : std::uint8_t {
-    quick,     ///< The block's own tier, and only where little is wasted.
-    thorough,  ///< Any tier that can hold it.
-    desperate, ///< Whatever the waste, since the heap cannot grow.
-};
-
-/// What decides whether a large block may go into a larger slab.
-struct tolerance {
-    std::size_t peak_bytes;
-    bool moves_by_name;
-};
 
 /// Carves blocks out of one shard's slabs. Each slab is in use, spare (empty) or withdrawn.
 /// Not thread-safe.
@@ -188,10 +176,8 @@ private:
 
     template <class Accept>
     slab* offer(std::uint8_t in_tier, const request& wanted, effort how, Accept accept) {
-        constexpr std::size_t quick_patience = 4;
-        const std::size_t patience = how == effort::desperate ? SIZE_MAX : 32;
         return bins_[in_tier].offer(slab_bins::bin_for(wanted.size, wanted.is_large()),
-                                    how == effort::quick ? quick_patience : patience, accept);
+                                    patience(how), accept);
     }
 
     block carve_in(std::uint8_t in_tier, const request& wanted, effort how, tolerance waste) {
@@ -207,37 +193,8 @@ private:
 
     [[nodiscard]] bool suits(const slab& offered, const request& wanted, effort how,
                              tolerance waste) const {
-        if (waste.moves_by_name && wanted.is_large() && how != effort::desperate &&
-            wanted.size < offered.size() / max_named_split) {
-            return false;
-        }
-        if (!offered.space.all_free()) {
-            return offered.smallest_block <= wanted.size && wanted.size <= offered.space.longest();
-        }
-        const slab_layout layout = offered.layout.read();
-        const auto base = reinterpret_cast<std::uintptr_t>(layout.base);
-        if (round_up(base, wanted.alignment) - base + wanted.size > layout.size) {
-            return false;
-        }
-        if (!wanted.is_large()) {
-            return layout.size <= std::max(1 * mib, max_cells << sized_format(wanted).cell_log2);
-        }
-        return offered.smallest_block <= wanted.size &&
-               (how == effort::desperate || layout.size <= wanted.padded_size() ||
-                wastes_little(layout.size, wanted.size, waste.peak_bytes));
-    }
-
-    /// A large slab cannot be released while it has a block, so a run of poor fits would hold
-    /// memory that nothing can use.
-    [[nodiscard]] bool wastes_little(std::size_t slab_bytes, std::size_t block_bytes,
-                                     std::size_t peak_bytes) const {
-        const std::size_t stranded = tier_bytes_[tier::large] - large_block_bytes_;
-        const std::size_t tolerated = (peak_bytes / 5) + (4 * mib);
-        if (stranded + slab_bytes - block_bytes <= tolerated) {
-            return true;
-        }
-        const std::size_t left_over = slab_bytes % block_bytes;
-        return left_over <= slab_bytes / 8 || stranded + left_over <= tolerated;
+        return slab_suits(offered, wanted, how, waste,
+                          tier_bytes_[tier::large] - large_block_bytes_);
     }
 
     state_ring& list_of(const slab& filed) {

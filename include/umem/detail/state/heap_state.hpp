@@ -138,7 +138,6 @@ struct heap_state : pool, counted {
     // Neither it nor that of their mirrors has a handle: each is dropped after the one before.
     ref<heap_state> companion; ///< The heap of this one's ranges, or of these ranges' mirrors.
     std::unique_ptr<range_table> ranges;
-    bool holds_mirrors = false;
     heap_state* mirrored = nullptr; ///< The heap of these mirrors' ranges, until that is forgotten.
     heap_state* limit_partner = nullptr; ///< A heap and its mirrors share `max_bytes`.
 

@@ -4,8 +4,10 @@
 #include <umem/detail/pool/slab.hpp>
 
 #include <cstdint>
+#include <deque>
 #include <iterator>
 #include <map>
+#include <vector>
 
 namespace umem::detail {
 
@@ -44,34 +46,47 @@ public:
     /// One that overlaps `bytes` at `pointer`, on either side, or null.
     [[nodiscard]] registered_range* overlapping(const void* pointer, std::size_t bytes = 1) {
         const std::uintptr_t begin = address_of(pointer);
-        const auto own = last_overlapping(by_host_, begin, begin + bytes,
-                                          [](const slab& found) { return found.size(); });
-        if (own != by_host_.end()) {
-            return &own->second;
+        for (const by_address* side : {&by_host_, &by_mirror_}) {
+            const auto found = last_overlapping(*side, begin, begin + bytes,
+                                                [](const slab* range) { return range->size(); });
+            if (found != side->end()) {
+                return found->second;
+            }
         }
-        const auto mirrored = last_overlapping(by_mirror_, begin, begin + bytes,
-                                               [](const slab* found) { return found->size(); });
-        return mirrored != by_mirror_.end() ? mirrored->second : nullptr;
+        return nullptr;
     }
 
+    /// The new range is not mapped.
     registered_range& add(const slab_layout& layout, const operand& mirror) {
-        registered_range& added = by_host_[address_of(layout.base)];
+        if (unused_.empty()) {
+            unused_.push_back(&records_.emplace_back());
+        }
+        registered_range& added = *unused_.back();
+        unused_.pop_back();
         added.layout.write(layout);
+        added.mapped.clear();
+        added.named = {};
         added.mirror = mirror;
+        by_host_[address_of(layout.base)] = &added;
         if (added.is_mirrored()) {
             by_mirror_[address_of(mirror.pointer)] = &added;
         }
         return added;
     }
 
-    void remove(const registered_range& removed) {
+    void remove(registered_range& removed) {
         by_mirror_.erase(address_of(removed.mirror.pointer));
         by_host_.erase(address_of(removed.base()));
+        unused_.push_back(&removed);
     }
 
 private:
-    std::map<std::uintptr_t, registered_range> by_host_;
-    std::map<std::uintptr_t, registered_range*> by_mirror_;
+    using by_address = std::map<std::uintptr_t, registered_range*>;
+
+    by_address by_host_;
+    by_address by_mirror_;
+    std::deque<registered_range> records_; // Never freed, since a transfer may still name one.
+    std::vector<registered_range*> unused_;
 };
 
 } // namespace umem::detail

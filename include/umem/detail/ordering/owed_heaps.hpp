@@ -1,0 +1,85 @@
+// Which heaps are due to the host, and the steps that give them back.
+#pragma once
+
+#include <umem/detail/map_state/give_back.hpp>
+#include <umem/detail/release/retire.hpp>
+
+#include <algorithm>
+#include <vector>
+
+namespace umem::detail {
+
+/// A heap that is due to the host, once its work up to `as_of` has ended.
+template <backend B>
+struct owed_heap {
+    ref<heap_state<B>> heap;
+    tick as_of;
+};
+
+template <backend B>
+bool can_be_owed(const heap_state<B>& heap) {
+    return heap.changes_hands && !heap.dropped.load(std::memory_order_acquire);
+}
+
+/// Returns finished memory to every active heap, and adds those that are idle to `owed`.
+template <backend B>
+result<void> add_idle_heaps(device_state<B>& device, std::vector<owed_heap<B>>& owed) {
+    for (std::size_t index = device.active_heaps.size(); index-- > 0;) {
+        heap_state<B>& heap = *device.active_heaps[index];
+        for (heap_use<B>* user : heap.users) {
+            UMEM_TRY(user->queue->poll()); // No driver call unless it has a marker.
+        }
+        forget_ended_users(heap);
+        if (heap.users.empty()) {
+            UMEM_TRY(settle(heap));
+        }
+        release_finished(device, heap);
+        const bool parked =
+            std::any_of(heap.lanes.begin(), heap.lanes.end(),
+                        [&](const auto& lane) { return lane.queue != device.own_queue; });
+        if (!heap.users.empty() || parked) {
+            continue;
+        }
+        if (heap.held.empty() && heap.retired.empty()) {
+            heap.listed_active = false;
+            device.active_heaps[index] = device.active_heaps.back();
+            device.active_heaps.pop_back();
+        } else if (can_be_owed(heap)) {
+            owed.push_back({ref(&heap), device.clock});
+        }
+    }
+    return {};
+}
+
+/// One step towards the host having these heaps. Adds nothing to `waits` once it has.
+template <backend B>
+result<void> step_back(device_state<B>& device, const std::vector<owed_heap<B>>& owed,
+                       fence_list<B>& waits) {
+    for (const auto& [heap, as_of] : owed) {
+        if (!can_be_owed(*heap) || heap->held.empty()) {
+            continue;
+        }
+        UMEM_TRY(settle(*heap));
+        release_finished(device, *heap);
+        std::vector<slab*> slabs;
+        for (const held_slab<B>& held : heap->held) {
+            // One that another thread is only extending is the host's already.
+            if (held.taken || held.awaits == nullptr) {
+                slabs.push_back(held.record);
+            }
+        }
+        UMEM_TRY(step_back(device, *heap, slabs, as_of, waits));
+    }
+    return {};
+}
+
+/// Ends the queue's claim on heaps that have been given back since it used them.
+template <backend B>
+void clear_unwaited(queue_state<B>& queue, tick until) {
+    std::erase_if(queue.unwaited, [until](heap_use<B>* use) {
+        use->unwaited = std::max(use->last, use->last_followed) > until;
+        return !use->unwaited;
+    });
+}
+
+} // namespace umem::detail
