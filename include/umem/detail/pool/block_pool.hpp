@@ -175,7 +175,30 @@ private:
         const request wanted(size, alignment, size_class);
         const effort how =
             at_budget.load(std::memory_order_relaxed) ? effort::thorough : effort::quick;
-        return place(mine, mine.space.carve(wanted, how, tolerated()));
+        const placement placed = place(mine, mine.space.carve(wanted, how, tolerated()));
+        // A shortage that lasts goes to the device's lock, under which a whole slab can move.
+        constexpr unsigned loans_before_moving = 64;
+        if (placed.address != nullptr || how == effort::quick ||
+            ++mine.loans % loans_before_moving == 0) [[likely]] {
+            return placed;
+        }
+        lock.unlock();
+        return borrow(mine, wanted);
+    }
+
+    [[gnu::noinline]] placement borrow(shard& mine, const request& wanted) {
+        shard* const first = mine.lender.load(std::memory_order_acquire);
+        shard* asked = first;
+        do {
+            const std::lock_guard lock(asked->lock);
+            const block carved = asked->space.carve(wanted, effort::thorough, tolerated());
+            if (carved.home != nullptr) {
+                mine.lender.store(asked, std::memory_order_release);
+                return place(*asked, carved);
+            }
+            asked = asked->next.load(std::memory_order_acquire);
+        } while (asked != first);
+        return {};
     }
 
     [[gnu::noinline, gnu::flatten]] void free_uncached(slab& home, range bytes) {

@@ -35,6 +35,9 @@ struct alignas(cache_line) shard {
     arena space;
     std::vector<handed_in> inbox;
     const std::uint64_t bit;
+    std::atomic<shard*> next{this};   ///< A pool's shards form a ring.
+    std::atomic<shard*> lender{this}; ///< Where it last found room when it had none.
+    unsigned loans = 0;
 };
 
 /// A pool's shards, each made when its thread first allocates. All but `find` needs the device's
@@ -52,6 +55,8 @@ public:
         if (find(slot) == nullptr) {
             all_.push_back(std::make_unique<shard>(*directory_, totals, slot, all_.size()));
             if (all_.size() > 1) {
+                all_.back()->next.store(all_.front().get(), std::memory_order_relaxed);
+                all_[all_.size() - 2]->next.store(all_.back().get(), std::memory_order_release);
                 for_each([](shard& next) { next.meter.share(); });
             }
             by_slot_[slot].store(all_.back().get(), std::memory_order_release);
