@@ -14,7 +14,7 @@ else
     'catch2-main',
     'catch_main.cpp',
     dependencies: catch2,
-    override_options: ['optimization=0', 'debug=false'],
+    override_options: ['optimization=0', 'debug=false', 'unity=off'],
   )
   catch2_dep = declare_dependency(
     include_directories: include_directories('.'),
@@ -43,7 +43,7 @@ static_library(
   'headers-alone',
   header_sources,
   dependencies: [umem_dep, support_dep],
-  override_options: ['optimization=0', 'debug=false'],
+  override_options: ['optimization=0', 'debug=false', 'unity=off'],
   build_by_default: false,
 )
 

@@ -5,6 +5,7 @@
 #include <common/umem_setup.hpp>
 #include <umem/map_table.hpp>
 
+#include <iterator>
 #include <mutex>
 #include <random>
 #include <set>
@@ -45,11 +46,11 @@ private:
     };
 
     [[nodiscard]] const entry& containing(const char* host, std::size_t bytes) const {
-        auto above = entries_.upper_bound({host, host});
-        if (above == entries_.begin() || host + bytes > (--above)->end) {
+        const auto above = entries_.upper_bound({host, host});
+        if (above == entries_.begin() || host + bytes > std::prev(above)->end) {
             throw std::runtime_error("a range is not present");
         }
-        return *above;
+        return *std::prev(above);
     }
 
     std::mutex mutex_;

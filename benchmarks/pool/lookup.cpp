@@ -39,7 +39,7 @@ private:
     std::vector<const void*> pointers_;
 };
 
-readings measure() {
+readings measure_lookups() {
     // Half the hardware threads, since two readers on one core would slow each other anyway.
     const std::size_t readers = std::clamp(std::thread::hardware_concurrency() / 2, 2U, 16U);
     const churn_plan plan = plan_churn(scaled(4096), {64, 64 * kib}, scaled(131'072));
@@ -67,7 +67,7 @@ readings measure() {
 } // namespace
 
 void add_lookup_benchmarks() {
-    add_benchmark("lookup", measure);
+    add_benchmark("lookup", measure_lookups);
 }
 
 } // namespace bench
