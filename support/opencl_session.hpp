@@ -47,6 +47,10 @@ public:
         owned_queue queue{
             clCreateCommandQueueWithProperties(context(), device(), properties.data(), &status)};
         check(status, "clCreateCommandQueueWithProperties");
+        // Intel's CPU runtime can deadlock as it destroys such a queue, even a finished one.
+        if (order == queue_order::out_of_order && device_.platform_name == "Intel(R) OpenCL") {
+            check(clRetainCommandQueue(queue.get()), "clRetainCommandQueue");
+        }
         return queue;
     }
 
