@@ -158,6 +158,13 @@ inline umem::result<void> add_unlisted(const queue& on, int* values, int amount,
     return on.submit([&] { return launch_add(on, values, amount, count); });
 }
 
+/// The device's view of an int, which the host need not hold.
+inline int read_back(const queue& on, const void* value) {
+    int copy = 0;
+    on.copy_and_finish(&copy, value, sizeof copy).value();
+    return copy;
+}
+
 /// Submits work that uses no memory and stays pending until the gate opens.
 inline void stall(const queue& on, const gate& until) {
     on.submit({}, [&] { return until.hold(on.native()); }).value();

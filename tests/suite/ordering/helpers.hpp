@@ -91,13 +91,6 @@ inline int* new_int(const coarse_heap& heap, int value) {
     return block;
 }
 
-/// The device's view of an int, which the host need not hold.
-inline int read_back(const queue& on, const int* value) {
-    int copy = 0;
-    on.copy_and_finish(&copy, value, sizeof copy).value();
-    return copy;
-}
-
 inline bool was_ever_taken(const coarse_heap& heap) {
     return heap.stats().bytes_to_device != 0;
 }

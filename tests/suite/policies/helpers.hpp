@@ -11,7 +11,6 @@ namespace suite::policies {
 using ordering::check_waits_for;
 using ordering::either_order;
 using ordering::no_work;
-using ordering::read_back;
 using ordering::watched_gate;
 using umem::errc;
 using umem::memory_kind;

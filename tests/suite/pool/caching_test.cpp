@@ -67,7 +67,7 @@ TEMPLATE_TEST_CASE("trim returns finished, empty memory and nothing else", "[poo
 
     heap.trim().value();
     CHECK(heap.stats().reserved_bytes == needed);
-    CHECK(read_int(r.main, kept) == 7);
+    CHECK(read_back(r.main, kept) == 7);
 }
 
 TEMPLATE_TEST_CASE("A wait returns what is cached over max_cached_bytes", "[pool]", coarse_heap,

@@ -73,8 +73,8 @@ TEMPLATE_TEST_CASE("Late work never lands in a block allocated after the free", 
     r.main.fill(ordered, 8, 1).value();
     closed.open();
     r.gpu.finish().value();
-    CHECK(read_int(other, fresh) == 7);
-    CHECK(read_int(other, ordered) == 8);
+    CHECK(read_back(other, fresh) == 7);
+    CHECK(read_back(other, ordered) == 8);
 }
 
 TEMPLATE_TEST_CASE("A queue with a recycled handle inherits nothing", "[pool]", coarse_heap,

@@ -94,12 +94,6 @@ inline void drain_unseen(const queue& on) {
     support::check(clFinish(on.native()), "clFinish");
 }
 
-inline int read_int(const queue& on, const void* block) {
-    int value = 0;
-    on.copy_and_finish(&value, block, sizeof value).value();
-    return value;
-}
-
 /// Repeats `attempt` until it succeeds. Only a failing test meets the deadline.
 inline bool eventually(auto attempt) {
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);

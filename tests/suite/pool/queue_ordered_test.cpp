@@ -24,7 +24,7 @@ TEST_CASE("Device-only memory freed on a queue is reused there at once, and nowh
 
     r.main.fill(block, 5, 1).value();
     closed.open();
-    CHECK(read_int(r.main, block) == 5);
+    CHECK(read_back(r.main, block) == 5);
 }
 
 TEST_CASE("A reused block keeps to the alignment", "[pool]") {
@@ -103,7 +103,7 @@ TEST_CASE("allocate_on orders work that is enqueued without submit", "[pool]") {
                                 nullptr, &stored) == CL_SUCCESS);
     const support::owned_event owned(stored);
     CHECK(call_that_waits_for(closed, [&] { return clWaitForEvents(1, &stored); }) == CL_SUCCESS);
-    CHECK(read_int(r.main, block) == value);
+    CHECK(read_back(r.main, block) == value);
 }
 
 TEST_CASE("shutdown waits for the work before a deallocate_on", "[pool]") {

@@ -15,7 +15,6 @@ using ordering::either_order;
 using ordering::elsewhere;
 using pool::expect;
 using pool::new_block;
-using pool::read_int;
 using pool::run_threads;
 using umem::errc;
 using umem::map;

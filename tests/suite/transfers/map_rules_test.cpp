@@ -179,7 +179,7 @@ TEST_CASE("An associated range is copied on request, and no exit removes it", "[
         CHECK(r.host == ints{11, 12, 13, 14});
 
         r.table.disassociate(r.host.data()).value();
-        CHECK(read_int(r.main, device) == 11);
+        CHECK(read_back(r.main, device) == 11);
         CHECK(r.enter(map::to) != device);
         r.exit(map::alloc);
         CHECK(r.table.size() == 0);
@@ -323,7 +323,7 @@ TEST_CASE("Any driver call of a map table may fail", "[map_table][strict]") {
     fail_each_call(unmapped, enter, [&](table_rig& r, bool failed) {
         CHECK(count(r) == (failed ? 0 : 1));
         CHECK((r.table.mirrors().stats().live_bytes == 0) == failed);
-        CHECK(read_int(r.main, r.enter(map::to) + 3) == 4);
+        CHECK(read_back(r.main, r.enter(map::to) + 3) == 4);
     });
     fail_each_call(mapped, enter,
                    [&](table_rig& r, bool failed) { CHECK(count(r) == (failed ? 1 : 2)); });

@@ -76,11 +76,7 @@ private:
     }
 
     [[nodiscard]] bool has_room(const held_slab<B>& held) const {
-        return !held.retired && heap_->inspect(*held.record, [&](free_space& space) {
-            space.measure();
-            return held.record->smallest_block <= wanted_.size && wanted_.size <= space.longest() &&
-                   (held.record->tier == tier::large) == wanted_.is_large();
-        });
+        return !held.retired && heap_->room_in(*held.record, wanted_) != 0;
     }
 
     /// Maps a partly used slab whose work has ended, among `count` held ones from `first`.

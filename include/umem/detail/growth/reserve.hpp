@@ -12,12 +12,7 @@ template <backend B>
 std::size_t room_beside_blocks(heap_state<B>& heap, const request& wanted) {
     std::size_t blocks = 0;
     for (slab* open : heap.slabs_in_use()) {
-        blocks += heap.inspect(*open, [&](free_space& space) {
-            space.measure();
-            const bool suits = open->smallest_block <= wanted.size &&
-                               (open->tier == tier::large) == wanted.is_large();
-            return suits ? space.longest() / wanted.size : 0;
-        });
+        blocks += heap.room_in(*open, wanted);
     }
     return blocks;
 }

@@ -2,14 +2,13 @@
 
 #include <umem/detail/errors.hpp>
 #include <umem/detail/map_table/hint_cache.hpp>
+#include <umem/detail/recycler.hpp>
 #include <umem/detail/state/range_table.hpp>
 
 #include <atomic>
-#include <deque>
 #include <map>
 #include <mutex>
 #include <optional>
-#include <vector>
 
 namespace umem::detail {
 
@@ -100,7 +99,7 @@ public:
         const std::lock_guard lock(lock_);
         by_address_.erase(entry.host.begin);
         size_.store(by_address_.size(), std::memory_order_release);
-        unused_.push_back(&entry);
+        entries_.give(entry);
         const std::lock_guard entry_lock(entry.lock);
         entry.state = map_entry::phase::unused;
         entry.attached.reset();
@@ -119,12 +118,8 @@ private:
     }
 
     locked_entry add(const host_range& range) {
-        if (unused_.empty()) {
-            unused_.push_back(&entries_.emplace_back());
-        }
-        locked_entry added(*unused_.back());
+        locked_entry added(entries_.take());
         by_address_.emplace(range.begin, &*added);
-        unused_.pop_back();
         size_.store(by_address_.size(), std::memory_order_release);
         added->state = map_entry::phase::changing;
         added->host = range;
@@ -139,8 +134,7 @@ private:
     hint_cache hints_;
     alignas(cache_line) spin_lock lock_;
     std::map<std::uintptr_t, map_entry*> by_address_;
-    std::deque<map_entry> entries_;
-    std::vector<map_entry*> unused_;
+    recycler<map_entry> entries_;
     alignas(cache_line) std::atomic<std::size_t> size_{0};
 };
 

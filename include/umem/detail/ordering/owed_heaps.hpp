@@ -26,9 +26,7 @@ template <backend B>
 result<void> add_idle_heaps(device_state<B>& device, std::vector<owed_heap<B>>& owed) {
     for (std::size_t index = device.active_heaps.size(); index-- > 0;) {
         heap_state<B>& heap = *device.active_heaps[index];
-        for (heap_use<B>* user : heap.users) {
-            UMEM_TRY(user->queue->poll()); // No driver call unless it has a marker.
-        }
+        UMEM_TRY(poll_users(heap));
         forget_ended_users(heap);
         if (heap.users.empty()) {
             UMEM_TRY(settle(heap));

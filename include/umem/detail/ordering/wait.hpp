@@ -34,15 +34,15 @@ result<void> finish_using(device_state<B>& device, device_lock& lock, const void
     drain<B> wait(device, true);
     if (const registered_range* range = find_range(device, pointer)) {
         wait.add_users_of(*range);
-        pointer = range->mirror.pointer;
-    } else if (pointer != nullptr && device.zero_copy.load(std::memory_order_relaxed) &&
-               device.slabs.slab_at(pointer).record == nullptr) {
-        wait.add_users_of_host();
-    } else if (!device.slabs.find(pointer)) {
-        return fail(errc::unknown_pointer, pointer, " is not in a live block of this device");
-    }
-    if (const std::optional<found_block> found = device.slabs.find(pointer)) {
+        if (const std::optional<found_block> mirror = device.slabs.find(range->mirror.pointer)) {
+            wait.add_users_of(*mirror->where.home);
+        }
+    } else if (const std::optional<found_block> found = device.slabs.find(pointer)) {
         wait.add_users_of(*found->where.home);
+    } else if (pointer != nullptr && is_zero_copy(device, pointer)) {
+        wait.add_users_of_host();
+    } else {
+        return fail(errc::unknown_pointer, pointer, " is not in a live block of this device");
     }
     return wait.run(lock);
 }

@@ -48,9 +48,7 @@ template <backend B>
         }
     } else if (registered_range* range = find_range(device, named.pointer())) {
         add_claim(device, heap_of<B>(*range), range);
-    } else if (named.pointer() != nullptr &&
-               (!device.zero_copy.load(std::memory_order_relaxed) ||
-                device.slabs.slab_at(named.pointer()).record != nullptr)) {
+    } else if (named.pointer() != nullptr && !is_zero_copy(device, named.pointer())) {
         return fail(errc::unknown_pointer, named.pointer(), ", entry ", place,
                     " of the use list, is not in a live block of this device");
     } else {

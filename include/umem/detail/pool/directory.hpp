@@ -4,10 +4,9 @@
 #include <umem/detail/pool/slab_format.hpp>
 #include <umem/detail/pool/table_store.hpp>
 #include <umem/detail/pool/thread_slots.hpp>
+#include <umem/detail/recycler.hpp>
 
-#include <deque>
 #include <optional>
-#include <vector>
 
 namespace umem::detail {
 
@@ -89,11 +88,7 @@ public:
 
     /// Registers a driver allocation, empty and not mapped.
     slab& add(const slab_layout& layout, const slab_format& how) {
-        if (unused_.empty()) {
-            unused_.push_back(&records_.emplace_back());
-        }
-        slab& record = *unused_.back();
-        unused_.pop_back();
+        slab& record = records_.take();
         record.withdrawn.store(false, std::memory_order_relaxed);
         record.bin = slab::no_bin;
         record.pending_bytes = 0;
@@ -113,7 +108,7 @@ public:
         ownerless.owner = nullptr;
         record.layout.write(ownerless);
         tables_.give(layout.cells, record.table_log2, record.tier == tier::large);
-        unused_.push_back(&record);
+        records_.give(record);
     }
 
     /// Cuts an empty slab of small blocks up anew. Needs its shard's lock.
@@ -155,8 +150,7 @@ private:
 
     address_index index_;
     table_store tables_;
-    std::deque<slab> records_;
-    std::vector<slab*> unused_;
+    recycler<slab> records_;
 };
 
 } // namespace umem::detail

@@ -115,6 +115,16 @@ public:
         return read(owned.space);
     }
 
+    /// How many such blocks the slab's longest hole would hold.
+    std::size_t room_in(slab& owned, const request& wanted) {
+        return inspect(owned, [&](free_space& space) {
+            space.measure();
+            const bool suits = owned.smallest_block <= wanted.size &&
+                               (owned.tier == tier::large) == wanted.is_large();
+            return suits ? space.longest() / wanted.size : 0;
+        });
+    }
+
     /// Stops allocating from these slabs and reusing their freed blocks.
     void withdraw(const std::vector<slab*>& open) {
         flush_caches(); // So that cached blocks do not count as pending.

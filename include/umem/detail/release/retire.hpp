@@ -106,13 +106,20 @@ void release_finished(device_state<B>& device, heap_state<B>& heap) {
     std::erase_if(heap.retired, [](const retired_line& line) { return line.blocks.empty(); });
 }
 
+/// Makes no driver call for a queue that has no marker.
+template <backend B>
+result<void> poll_users(heap_state<B>& heap) {
+    for (heap_use<B>* user : heap.users) {
+        UMEM_TRY(user->queue->poll());
+    }
+    return {};
+}
+
 /// Asks the driver what has ended, and returns that to the pool. Never blocks.
 template <backend B>
 result<void> poll_heap(device_state<B>& device, heap_state<B>& heap) {
     collect_frees(device, heap);
-    for (heap_use<B>* user : heap.users) {
-        UMEM_TRY(user->queue->poll());
-    }
+    UMEM_TRY(poll_users(heap));
     UMEM_TRY(settle(heap));
     release_finished(device, heap);
     return {};

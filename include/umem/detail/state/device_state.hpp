@@ -142,6 +142,13 @@ template <backend B>
     return nullptr;
 }
 
+/// True if `pointer` is in ordinary host memory that work may use in place.
+template <backend B>
+bool is_zero_copy(const device_state<B>& device, const void* pointer) {
+    return device.zero_copy.load(std::memory_order_relaxed) &&
+           device.slabs.slab_at(pointer).record == nullptr;
+}
+
 template <backend B>
 heap_state<B>& heap_of(const slab& record) {
     return static_cast<heap_state<B>&>(*record.layout.read().owner);

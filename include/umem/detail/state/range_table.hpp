@@ -2,12 +2,11 @@
 
 #include <umem/backend/concept.hpp>
 #include <umem/detail/pool/slab.hpp>
+#include <umem/detail/recycler.hpp>
 
 #include <cstdint>
-#include <deque>
 #include <iterator>
 #include <map>
-#include <vector>
 
 namespace umem::detail {
 
@@ -58,11 +57,7 @@ public:
 
     /// The new range is not mapped.
     registered_range& add(const slab_layout& layout, const operand& mirror) {
-        if (unused_.empty()) {
-            unused_.push_back(&records_.emplace_back());
-        }
-        registered_range& added = *unused_.back();
-        unused_.pop_back();
+        registered_range& added = records_.take();
         added.layout.write(layout);
         added.mapped.clear();
         added.named = {};
@@ -77,7 +72,7 @@ public:
     void remove(registered_range& removed) {
         by_mirror_.erase(address_of(removed.mirror.pointer));
         by_host_.erase(address_of(removed.base()));
-        unused_.push_back(&removed);
+        records_.give(removed);
     }
 
 private:
@@ -85,8 +80,7 @@ private:
 
     by_address by_host_;
     by_address by_mirror_;
-    std::deque<registered_range> records_; // Never freed, since a transfer may still name one.
-    std::vector<registered_range*> unused_;
+    recycler<registered_range> records_; // A transfer may still name a removed one.
 };
 
 } // namespace umem::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+namespace umem::detail {
+
+/// Records that are reused but freed only with their owner, so that a stale pointer to one is still
+/// safe to follow. Not thread-safe.
+template <class T>
+class recycler {
+public:
+    /// A new record, or one as its last user left it.
+    T& take() {
+        if (unused_.empty()) {
+            return records_.emplace_back();
+        }
+        T& record = *unused_.back();
+        unused_.pop_back();
+        return record;
+    }
+
+    void give(T& record) { unused_.push_back(&record); }
+
+private:
+    std::deque<T> records_;
+    std::vector<T*> unused_;
+};
+
+} // namespace umem::detail
