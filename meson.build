@@ -29,22 +29,10 @@ import('pkgconfig').generate(
 cpp = meson.get_compiler('cpp')
 add_project_arguments('-Wshadow', '-Wconversion', language: 'cpp')
 
-opencl_dep = dependency(
-  'OpenCL',
-  include_type: 'system',
-  required: (
-    get_option('tests').enabled()
-    or get_option('examples').enabled()
-    or get_option('benchmarks').enabled()
-  ),
-)
-if not opencl_dep.found()
-  subdir_done()
-endif
-
+subdir('support/vendors')
 subdir('support')
 subdir('tests')
-if not get_option('examples').disabled()
+if get_option('examples').require(opencl_dep.found(), error_message: 'they need OpenCL').allowed()
   subdir('examples')
 endif
 subdir('benchmarks')

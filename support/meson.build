@@ -1,8 +1,13 @@
-# Plain OpenCL helpers that the tests, examples and benchmarks share: #include <support/...>.
-support_dep = declare_dependency(
+# Plain driver helpers that the tests, examples and benchmarks share: #include <support/...>.
+support_headers_dep = declare_dependency(
   include_directories: include_directories('..'),
-  compile_args: '-DCL_TARGET_OPENCL_VERSION=300',
-  dependencies: [opencl_dep, dependency('threads')],
+  dependencies: dependency('threads'),
 )
+subdir('kernels')
 
-executable('umem-device', 'describe_device.cpp', dependencies: support_dep)
+if opencl_dep.found()
+  support_dep = declare_dependency(dependencies: [support_headers_dep, opencl_dep])
+  executable('umem-device', 'describe_device.cpp', dependencies: support_dep)
+else
+  support_dep = disabler()
+endif
