@@ -2,10 +2,8 @@
 #pragma once
 
 #include "opencl_handles.hpp"
+#include "wanted_device.hpp"
 
-#include <algorithm>
-#include <cctype>
-#include <cstdlib>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -63,16 +61,6 @@ inline std::vector<device_info> list_devices() {
     return devices;
 }
 
-inline std::string trimmed_lower_case(std::string_view text) {
-    constexpr std::string_view spaces = " \t\r\n";
-    text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
-    std::string lowered(text.substr(0, text.find_last_not_of(spaces) + 1));
-    for (char& letter : lowered) {
-        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    }
-    return lowered;
-}
-
 /// `wanted` is gpu, cpu, pocl, or part of a device's or platform's name. Empty matches all.
 inline bool matches(const device_info& device, std::string_view wanted) {
     const std::string key = trimmed_lower_case(wanted);
@@ -89,12 +77,6 @@ inline bool matches(const device_info& device, std::string_view wanted) {
         return trimmed_lower_case(name).find(key) != std::string::npos;
     };
     return has_key(device.name) || has_key(device.platform_name);
-}
-
-/// The value of UMEM_DEVICE, or an empty string.
-inline std::string wanted_device() {
-    const char* wanted = std::getenv("UMEM_DEVICE"); // NOLINT(concurrency-mt-unsafe): never set
-    return wanted != nullptr ? wanted : "";
 }
 
 /// A matching device with SVM, a GPU for preference. Throws, listing the devices, if none matches.

@@ -2,15 +2,15 @@
 // seconds to every test's compile.
 #pragma once
 
+#include "owned.hpp"
+
 #ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 300
 #endif
 #include <CL/cl.h>
 
-#include <memory>
 #include <stdexcept>
 #include <string>
-#include <type_traits>
 
 namespace support {
 
@@ -21,14 +21,6 @@ inline void check(cl_int status, const char* call) {
                                  std::to_string(status));
     }
 }
-
-template <auto Release>
-struct releaser {
-    void operator()(auto* handle) const { Release(handle); }
-};
-
-template <class Handle, auto Release>
-using owned = std::unique_ptr<std::remove_pointer_t<Handle>, releaser<Release>>;
 
 using owned_context = owned<cl_context, clReleaseContext>;
 using owned_queue = owned<cl_command_queue, clReleaseCommandQueue>;
