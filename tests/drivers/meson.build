@@ -1,3 +1,5 @@
+common_sources = files('common/control.cpp', 'common/state.cpp', 'common/twin_pages.cpp')
+
 strict_layer = shared_library(
   'umem-strict-opencl',
   'strict_opencl/address_book.cpp',
@@ -19,7 +21,7 @@ strict_layer = shared_library(
   'strict_opencl/rect_commands.cpp',
   'strict_opencl/svm_commands.cpp',
   'strict_opencl/svm_lifetime.cpp',
-  'strict_opencl/twin_pages.cpp',
+  common_sources,
   dependencies: [opencl_dep, dependency('threads')],
   gnu_symbol_visibility: 'hidden',
 )

@@ -22,7 +22,7 @@ std::size_t offset_in(const allocation& owner, const void* pointer) {
 allocation_ptr create_allocation(cl_context context, std::size_t size) {
     counters& counts = state().counts;
     // Vary the alignment, so that no caller can count on more than it was promised.
-    const std::size_t lead = (counts.svm_allocs + 1) % 4 * svm_alignment;
+    const std::size_t lead = (counts.allocations + 1) % 4 * svm_alignment;
     // The extra byte keeps the end of one allocation from being the base of the next.
     auto pages = twin_pages::create(lead + size + 1);
     if (!pages) {
@@ -30,7 +30,7 @@ allocation_ptr create_allocation(cl_context context, std::size_t size) {
     }
     auto created = std::make_shared<allocation>(context, std::move(pages), lead, size);
     live()[created->base()] = created;
-    ++counts.svm_allocs;
+    ++counts.allocations;
     ++counts.live_allocations;
     counts.live_bytes += size;
     return created;
@@ -39,7 +39,7 @@ allocation_ptr create_allocation(cl_context context, std::size_t size) {
 void remove_allocation(const allocation& target) {
     if (live().erase(target.base()) != 0) {
         counters& counts = state().counts;
-        ++counts.svm_frees;
+        ++counts.frees;
         --counts.live_allocations;
         counts.live_bytes -= target.size();
     }

@@ -1,9 +1,9 @@
 // One SVM allocation: its two copies, and which of them its address shows.
 #pragma once
 
+#include "../common/twin_pages.hpp"
 #include "ledger.hpp"
 #include "opencl_api.hpp"
-#include "twin_pages.hpp"
 
 #include <span>
 

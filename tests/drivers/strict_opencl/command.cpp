@@ -1,6 +1,6 @@
 #include "command.hpp"
 
-#include "worker_pool.hpp"
+#include "../common/worker_pool.hpp"
 
 #include <utility>
 

@@ -1,109 +1,13 @@
-// Inspects and steers the strict OpenCL layer. A program may call these whether or not it runs
-// under the layer: without it, counts stay zero and settings have no effect.
+// The controls that only the strict OpenCL layer has.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <ostream>
-#include <string>
-#include <string_view>
-#include <vector>
+#include "../control.hpp"
 
 #pragma GCC visibility push(default)
 namespace strict {
 
-/// Whether OpenCL calls in this process pass through the layer.
-bool active();
-
-enum class breach_kind : std::uint8_t {
-    use_while_mapped,     ///< A command on a write-mapped allocation; a write to a read-mapped one.
-    use_before_unmap,     ///< The same, where the unmap is enqueued but not ordered first.
-    unordered_map,        ///< A map not ordered after a command, or after an unmap of its range.
-    overlapping_map,      ///< A map of bytes that are mapped already.
-    surplus_unmap,        ///< An unmap of a pointer that is not mapped.
-    unordered_unmap,      ///< An unmap not ordered after its map.
-    out_of_range,         ///< An empty map, or a map, copy, fill or migration past the end.
-    bad_map_flags,        ///< WRITE_INVALIDATE_REGION mixed with other flags, or unknown flags.
-    free_while_mapped,    ///< A free with a map that has no unmap.
-    free_in_use,          ///< A free not ordered after every command, map and unmap.
-    free_with_buffer,     ///< A free of SVM that an unreleased buffer was made over.
-    bad_free,             ///< A free of anything but the base of a live allocation.
-    use_after_free,       ///< A command on a freed allocation.
-    unknown_pointer,      ///< A command that needs SVM was given something else.
-    undeclared_pointer,   ///< A kernel touched an allocation that it was not given.
-    unflushed_wait,       ///< A wait list names an unflushed command of another queue.
-    unflushed_poll,       ///< Endless status queries of an unflushed command.
-    wrong_context,        ///< A queue, event or allocation of another context.
-    overlapping_copy,     ///< A copy whose source and destination overlap.
-    overlapping_buffers,  ///< Two CL_MEM_USE_HOST_PTR buffers that share memory.
-    bad_pitch,            ///< Too small, not whole rows, or unequal within one buffer.
-    bad_fill_pattern,     ///< Not a power of two up to 128 bytes that divides address and size.
-    blocking_in_callback, ///< A blocking call, or queue or context creation, inside a callback.
-    released_handle,      ///< A queue, event or buffer used after its last release.
-};
-
-struct breach {
-    breach_kind kind;
-    std::string text;
-};
-
-inline std::ostream& operator<<(std::ostream& out, const breach& found) {
-    return out << found.text;
-}
-
-/// Returns and forgets the breaches so far. Any left at exit are printed and fail the process.
-std::vector<breach> take_breaches();
-
-/// Totals since the process began; subtract two snapshots to measure a stretch of code.
-struct counters {
-    std::size_t calls = 0;          ///< Every OpenCL call, failed ones too.
-    std::size_t blocking_calls = 0; ///< clFinish, clWaitForEvents and blocking enqueues.
-    std::size_t maps = 0;           ///< This and the following count accepted calls only.
-    std::size_t unmaps = 0;
-    std::size_t svm_allocs = 0;
-    std::size_t svm_frees = 0;
-    std::size_t markers = 0;
-    std::size_t barriers = 0;
-    std::size_t flushes = 0;
-    std::size_t bytes_to_device = 0; ///< By unmaps and by copies from plain host memory.
-    std::size_t bytes_to_host = 0;   ///< By maps and by copies to plain host memory.
-    std::size_t live_allocations = 0;
-    std::size_t live_bytes = 0;
-    std::size_t live_events = 0;  ///< Events that the application has not released.
-    std::size_t live_queues = 0;  ///< Queues that the application has not released.
-    std::size_t live_buffers = 0; ///< cl_mem buffers that the application has not released.
-};
-
-counters counts();
-
-/// How often the application has called `function`, such as "clFlush".
-std::size_t calls(std::string_view function);
-
-inline constexpr std::int32_t out_of_host_memory = -6; ///< CL_OUT_OF_HOST_MEMORY
-
-/// Makes the nth next fallible call (1 is the very next) fail once with `code`, without effect.
-/// clSVMAlloc fails by returning NULL. Retains, releases and clSVMFree never fail or count.
-void fail_call(std::size_t n, std::int32_t code = out_of_host_memory);
-/// The same, counting only calls of `function`.
-void fail_call(std::string_view function, std::size_t n, std::int32_t code = out_of_host_memory);
-/// Whether the failure set by fail_call has yet to happen.
-bool failure_pending();
-void clear_failure();
-
-/// Fails every fallible call with CL_OUT_OF_RESOURCES. Frees, releases and
-/// clSetUserEventStatus still work, work already enqueued still ends, and nothing is a breach.
-void lose_device();
-void restore_device();
-
-/// clSVMAlloc returns NULL rather than take `counters::live_bytes` past `bytes`.
-void set_memory_limit(std::size_t bytes);
-/// Lowers CL_DEVICE_MAX_MEM_ALLOC_SIZE, which clSVMAlloc enforces.
-void set_max_alloc_size(std::size_t bytes);
 /// Shows an OpenCL 3.0 device without SVM.
 void hide_svm(bool hidden);
-
-/// Undoes every setting above. Counts and breaches stay.
-void reset();
 
 } // namespace strict
 #pragma GCC visibility pop

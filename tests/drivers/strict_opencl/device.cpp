@@ -1,8 +1,8 @@
 // Shows PoCL's first device as a discrete GPU with coarse-grained SVM only, and hides all others.
+#include "../common/twin_pages.hpp"
 #include "command.hpp"
 #include "hooks.hpp"
 #include "query.hpp"
-#include "twin_pages.hpp"
 
 #include <algorithm>
 #include <array>
@@ -72,7 +72,7 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t siz
         return asked.answer<cl_bool>(CL_FALSE);
     case CL_DEVICE_SVM_CAPABILITIES:
         return asked.answer<cl_device_svm_capabilities>(
-            settings.svm_hidden ? 0 : CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
+            layer().svm_hidden ? 0 : CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
         return asked.answer<cl_ulong>(settings.max_alloc_size);
     case CL_DEVICE_GLOBAL_MEM_SIZE:

@@ -24,7 +24,7 @@ clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch, cl_uint
         return CL_INVALID_VALUE;
     }
     const std::lock_guard lock{strict::state().mutex};
-    strict::state().driver = target_dispatch;
+    strict::layer().driver = target_dispatch;
 
     static cl_icd_dispatch table = *target_dispatch;
     strict::hook_device(table);

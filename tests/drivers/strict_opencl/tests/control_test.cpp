@@ -46,14 +46,14 @@ TEST_CASE_METHOD(rig, "Calls and bytes are counted") {
     CHECK(grew(&counters::flushes) == 1);
     CHECK(grew(&counters::bytes_to_host) == 64 + 32 + 4);
     CHECK(grew(&counters::bytes_to_device) == 64 + 8);
-    CHECK(grew(&counters::svm_allocs) == 1);
+    CHECK(grew(&counters::allocations) == 1);
     CHECK(grew(&counters::live_allocations) == 1);
     CHECK(grew(&counters::live_bytes) == 100);
     CHECK(grew(&counters::live_events) == 1);
     CHECK(counts().live_queues == before.live_queues - 1);
 
     clSVMFree(context, extra);
-    CHECK(grew(&counters::svm_frees) == 1);
+    CHECK(grew(&counters::frees) == 1);
     CHECK(grew(&counters::live_bytes) == 0);
 }
 

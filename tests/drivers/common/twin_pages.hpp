@@ -21,7 +21,7 @@ public:
 
     /// Returns null if the arena is full.
     static std::unique_ptr<twin_pages> create(std::size_t bytes);
-    /// The arena's first address. No pointer outside it has ever been SVM.
+    /// The arena's first address. No pointer outside it has ever been allocated.
     static std::uintptr_t arena_start();
 
     twin_pages(const twin_pages&) = delete;

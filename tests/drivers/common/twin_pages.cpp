@@ -2,10 +2,10 @@
 
 #include "state.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <optional>
 
 #include <fcntl.h>
@@ -36,13 +36,13 @@ std::byte* map_pages(std::byte* address, std::size_t size, long flags, long file
     const long protection = PROT_READ | PROT_WRITE;
     return std::bit_cast<std::byte*>(
         checked(syscall(SYS_mmap, address, size, protection, flags | MAP_NORESERVE, file, offset),
-                "strict OpenCL: mmap"));
+                "strict driver: mmap"));
 }
 
 int create_file() {
-    const int file = memfd_create("strict-opencl", MFD_CLOEXEC);
-    checked(file, "strict OpenCL: memfd_create");
-    checked(ftruncate(file, 2 * arena_size), "strict OpenCL: ftruncate");
+    const int file = memfd_create("strict-driver", MFD_CLOEXEC);
+    checked(file, "strict driver: memfd_create");
+    checked(ftruncate(file, 2 * arena_size), "strict driver: ftruncate");
     return file;
 }
 
@@ -92,7 +92,7 @@ twin_pages::~twin_pages() {
     for (const std::size_t offset : {offset_, arena_size + offset_}) {
         checked(fallocate(the_arena().file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
                           static_cast<off_t>(offset), static_cast<off_t>(size_)),
-                "strict OpenCL: fallocate");
+                "strict driver: fallocate");
     }
     the_arena().taken.erase(offset_);
 }
@@ -127,8 +127,8 @@ bool twin_pages::decoy_touched() const {
         return false;
     }
     std::vector<unsigned char> pages(size_ / page_size());
-    checked(mincore(address(), size_, pages.data()), "strict OpenCL: mincore");
-    return std::ranges::any_of(pages, [](unsigned char page) { return (page & 1U) != 0; });
+    checked(mincore(address(), size_, pages.data()), "strict driver: mincore");
+    return std::memchr(pages.data(), 1, pages.size()) != nullptr;
 }
 
 } // namespace strict

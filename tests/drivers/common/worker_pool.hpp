@@ -1,4 +1,4 @@
-// Threads that run tasks, each with the layer's mutex held.
+// Threads that run tasks, each with the mutex held.
 #pragma once
 
 #include "state.hpp"
@@ -13,9 +13,11 @@ namespace strict {
 /// Must be immortal: its threads never end.
 class worker_pool {
 public:
+    explicit worker_pool(std::size_t max_threads = 8) : max_threads_{max_threads} {}
+
     void post(std::function<void()> task) {
         tasks_.push_back(std::move(task));
-        if (tasks_.size() > idle_ && threads_ < max_threads) {
+        if (tasks_.size() > idle_ && threads_ < max_threads_) {
             ++threads_;
             ++idle_;
             std::thread{[this] { work(); }}.detach();
@@ -24,8 +26,6 @@ public:
     }
 
 private:
-    static constexpr std::size_t max_threads = 8;
-
     [[noreturn]] void work() {
         const std::lock_guard lock{state().mutex};
         for (;;) {
@@ -38,6 +38,7 @@ private:
         }
     }
 
+    std::size_t max_threads_;
     std::deque<std::function<void()>> tasks_;
     std::condition_variable posted_;
     std::size_t threads_ = 0;
