@@ -17,6 +17,9 @@ const device_profile& profile_of(std::size_t device);
 /// The profile's limit, or strict::set_max_alloc_size's if that is lower.
 std::size_t max_allocation(std::size_t device);
 
+/// Grows with each strict::reset(), so that a driver can tell when its own settings have lapsed.
+std::uint64_t reset_count();
+
 /// Null if no test has registered it.
 std::shared_ptr<const kernel> find_kernel(std::string_view name);
 

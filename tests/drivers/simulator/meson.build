@@ -1,0 +1,24 @@
+simulator = shared_library(
+  'umem-simulator',
+  'access_log.cpp',
+  'command.cpp',
+  'device.cpp',
+  'execute.cpp',
+  'history.cpp',
+  'interference.cpp',
+  'kernel.cpp',
+  'memory.cpp',
+  'profile.cpp',
+  'queue.cpp',
+  'storage.cpp',
+  'work.cpp',
+  common_sources,
+  dependencies: dependency('threads'),
+)
+
+# For #include <control.hpp> and <simulator/...>. The simulator is idle until a driver starts it.
+simulator_dep = declare_dependency(
+  include_directories: drivers_include,
+  link_with: simulator,
+  dependencies: dependency('threads'),
+)
