@@ -10,10 +10,14 @@ harness_dep = declare_dependency(
     'common/harness.cpp',
     'common/sampling.cpp',
     'common/table.cpp',
-    dependencies: [benchmark_dep, support_dep],
+    dependencies: benchmark_dep,
   ),
-  dependencies: [benchmark_dep, support_dep, umem_dep],
+  dependencies: [benchmark_dep, support_headers_dep, umem_dep],
 )
+
+if not opencl_dep.found()
+  subdir_done()
+endif
 
 executable(
   'umem-bench-launch',
@@ -22,7 +26,7 @@ executable(
   'launch/streaming.cpp',
   'launch/submit_cost.cpp',
   'launch/waits.cpp',
-  dependencies: harness_dep,
+  dependencies: [harness_dep, support_dep],
 )
 
 executable(
@@ -31,7 +35,7 @@ executable(
   'policy/main.cpp',
   'policy/map_table.cpp',
   'policy/policies.cpp',
-  dependencies: harness_dep,
+  dependencies: [harness_dep, support_dep],
   override_options: ['unity=on'],
 )
 
@@ -72,5 +76,5 @@ executable(
   'pool/queue_ordered.cpp',
   'pool/reserved_memory.cpp',
   'pool/svm_allocator_pool.cpp',
-  dependencies: [harness_dep, peer_deps],
+  dependencies: [harness_dep, support_dep, peer_deps],
 )

@@ -44,17 +44,6 @@ std::size_t scaled(std::size_t count) {
     return quick() ? std::max(count / 32, std::min<std::size_t>(count, 8)) : count;
 }
 
-const support::opencl_session& session() {
-    // Leaked, since a driver may be gone by the time static destructors run.
-    static const auto* const instance = new support::opencl_session;
-    return *instance;
-}
-
-const support::opencl_session& peer_session() {
-    static const auto* const instance = new support::opencl_session;
-    return *instance;
-}
-
 void add_benchmark(const std::string& name, std::function<readings()> measure) {
     const auto guarded = [name, measure = std::move(measure)](benchmark::State& state) {
         try {
@@ -76,7 +65,8 @@ int run(int argc, char** argv, const program& benchmarks) try {
         return 2;
     }
 
-    benchmark::AddCustomContext("device", session().name());
+    const std::string device = benchmarks.open_device();
+    benchmark::AddCustomContext("device", device);
     benchmarks.add_benchmarks();
     if (benchmark::RunSpecifiedBenchmarks() == 0) {
         return 2;
@@ -86,11 +76,7 @@ int run(int argc, char** argv, const program& benchmarks) try {
     if (quick()) {
         add_note("--quick shrinks counts and times, so these figures are not measurements.");
     }
-    if (!session().coarse_only()) {
-        add_note("This device has fine-grained SVM, so its maps move nothing. The targets are "
-                 "meant for a coarse-only GPU.");
-    }
-    std::printf("\nDevice: %s. Host threads: %u.\n\n", session().name().c_str(),
+    std::printf("\nDevice: %s. Host threads: %u.\n\n", device.c_str(),
                 std::thread::hardware_concurrency());
     print_table(benchmarks.columns);
     return failures == 0 ? 0 : 1;

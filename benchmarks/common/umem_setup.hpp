@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness.hpp"
+#include "opencl_sessions.hpp"
 
 #include <umem/opencl.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <common/opencl_sessions.hpp>
 #include <common/sampling.hpp>
-#include <support/opencl_session.hpp>
 #include <support/svm_block.hpp>
 
 #include <algorithm>

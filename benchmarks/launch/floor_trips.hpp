@@ -1,6 +1,7 @@
 #pragma once
 
 #include <common/echo.hpp>
+#include <common/opencl_sessions.hpp>
 #include <support/svm_block.hpp>
 
 namespace bench {

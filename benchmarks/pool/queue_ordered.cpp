@@ -5,10 +5,8 @@
 #include "cuda_stream_pool.hpp"
 #endif
 
-#include <common/sampling.hpp>
+#include <common/queue_pool.hpp>
 #include <common/umem_setup.hpp>
-
-#include <memory>
 
 namespace bench {
 namespace {
@@ -35,31 +33,12 @@ private:
     umem_setup<umem::DeviceOnly> setup_;
 };
 
-template <class Pool>
-void enter(std::vector<contender>& contenders, const std::string& name, std::size_t bytes) {
-    constexpr std::size_t pairs = 500;
-    const auto sample = [pool = std::make_shared<Pool>(), bytes](bool busy) {
-        const auto time_pairs = [&] {
-            return nanoseconds_for([&] {
-                for (std::size_t pair = 0; pair < pairs; ++pair) {
-                    pool->allocate_and_free(bytes);
-                }
-            });
-        };
-        const double elapsed = busy ? pool->with_work_pending(time_pairs) : time_pairs();
-        pool->finish();
-        return elapsed / pairs;
-    };
-    contenders.push_back({name, [sample] { return sample(false); }});
-    contenders.push_back({name + "_busy", [sample] { return sample(true); }});
-}
-
 readings measure(std::size_t bytes) {
     std::vector<contender> contenders;
-    enter<umem_queue_pool>(contenders, "umem", bytes);
+    enter_queue_pool<umem_queue_pool>(contenders, "umem", bytes);
 #ifdef UMEM_HAS_CUDART
     if (session().is_gpu() && cuda_stream_pool::has_gpu()) {
-        enter<cuda_stream_pool>(contenders, "cuda", bytes);
+        enter_queue_pool<cuda_stream_pool>(contenders, "cuda", bytes);
     } else {
         add_note("umem and CUDA do not both have a GPU, so the queue-ordered rows are not judged.");
     }

@@ -1,6 +1,6 @@
 #include "svm_allocator_pool.hpp"
 
-#include <common/harness.hpp>
+#include <common/opencl_sessions.hpp>
 
 #if __has_include(<CL/opencl.hpp>)
 

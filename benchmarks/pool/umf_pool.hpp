@@ -1,6 +1,6 @@
 #pragma once
 
-#include <common/harness.hpp>
+#include <common/opencl_sessions.hpp>
 
 #include <umf/memory_pool.h>
 #include <umf/pools/pool_disjoint.h>
