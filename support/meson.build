@@ -11,3 +11,7 @@ if opencl_dep.found()
 else
   support_dep = disabler()
 endif
+
+if hip_dep.found()
+  subdir('hip')
+endif

@@ -1,6 +1,9 @@
 # Finds each driver on its own. Any of these dependencies may be not found.
 missing_dep = dependency('', required: false)
 
+# Unlike has_header, this forgets its answer, and so finds what has been installed since.
+read_header = cpp.cmd_array() + ['-M', '-x', 'c++', '/dev/null', '-include']
+
 opencl_dep = dependency('OpenCL', include_type: 'system', required: get_option('opencl'))
 if opencl_dep.found()
   opencl_dep = declare_dependency(
@@ -14,12 +17,11 @@ level_zero_headers_dep = missing_dep
 level_zero_dep = missing_dep
 headers = get_option('level_zero_headers')
 level_zero_args = headers == '' ? [] : ['-isystem' + headers]
-loader = cpp.find_library('ze_loader', required: get_option('level_zero'))
-if loader.found() and cpp.has_header(
-  'level_zero/ze_api.h',
-  args: level_zero_args,
-  required: get_option('level_zero'),
-)
+if get_option('level_zero').require(
+  run_command(read_header, 'level_zero/ze_api.h', level_zero_args, check: false).returncode() == 0,
+  error_message: 'there is no level_zero/ze_api.h',
+).allowed()
+  loader = cpp.find_library('ze_loader')
   level_zero_headers_dep = declare_dependency(compile_args: level_zero_args)
   level_zero_dep = declare_dependency(dependencies: [level_zero_headers_dep, loader])
 endif
@@ -33,23 +35,21 @@ hip_args = ['-D__HIP_PLATFORM_@0@__'.format(get_option('hip_platform').to_upper(
 hip_args += headers == '' ? [] : ['-isystem' + headers]
 # -idirafter, so that OpenCL headers under the same prefix do not replace the system's.
 hip_args += '-idirafter' + rocm / 'include'
-if hip_is_nvidia
-  cuda = get_option('cudart_prefix')
-  hip_args += '-idirafter' + cuda / 'include'
-  cuda_folders = [cuda / 'lib', cuda / 'lib64']
-  hip_runtime = [
-    cpp.find_library('cudart_static', dirs: cuda_folders, required: get_option('hip')),
-    cpp.find_library('dl', required: false),
-    cpp.find_library('rt', required: false),
-  ]
-else
-  hip_runtime = [cpp.find_library('amdhip64', dirs: rocm / 'lib', required: get_option('hip'))]
-endif
-if hip_runtime[0].found() and cpp.has_header(
-  'hip/hip_version.h',
-  args: hip_args,
-  required: get_option('hip'),
-)
+cuda = get_option('cudart_prefix')
+hip_args += hip_is_nvidia ? ['-idirafter' + cuda / 'include'] : []
+if get_option('hip').require(
+  run_command(read_header, 'hip/hip_version.h', hip_args, check: false).returncode() == 0,
+  error_message: 'there is no hip/hip_version.h',
+).allowed()
+  if hip_is_nvidia
+    hip_runtime = [
+      cpp.find_library('cudart_static', dirs: [cuda / 'lib', cuda / 'lib64']),
+      cpp.find_library('dl', required: false),
+      cpp.find_library('rt', required: false),
+    ]
+  else
+    hip_runtime = cpp.find_library('amdhip64', dirs: rocm / 'lib')
+  endif
   hip_headers_dep = declare_dependency(compile_args: hip_args)
   hip_dep = declare_dependency(dependencies: [hip_headers_dep, hip_runtime])
 endif

@@ -37,7 +37,7 @@ inline const std::array<way_to_wait, 12> ways_to_wait{{
      }},
     {"already waited",
      [](const rig& r) {
-         REQUIRE(clFinish(r.main.native()) == CL_SUCCESS);
+         drain_unseen(r.main);
          r.main.already_waited().value();
      }},
     {"a stranger's wait, once the heap is idle",
@@ -52,13 +52,13 @@ inline void check_no_store_is_lost(const rig& r, int* value, int* on_device) {
     const bool named = GENERATE(false, true);
     const way_to_wait way = GENERATE(from_range(ways_to_wait));
     CAPTURE(named, way.name);
-    const support::owned_buffer notes = r.session.make_buffer(3 * sizeof(int));
+    const platform::buffer notes(r.session, 3 * sizeof(int));
 
     const auto store_and_launch = [&](int stored, int amount) {
         *value = stored;
         const auto launch = [&] {
-            return workshop::get().launch(r.main, "note_and_add", 1, {}, on_device, notes.get(),
-                                          stored - 1, amount);
+            return launch_kernel(r.main, "note_and_add", 1, {}, on_device, notes.argument(),
+                                 stored - 1, amount);
         };
         (named ? r.main.submit({umem::read_write(value)}, launch) : r.main.submit(launch)).value();
         way.wait(r);
@@ -69,9 +69,7 @@ inline void check_no_store_is_lost(const rig& r, int* value, int* on_device) {
     store_and_launch(3, 0);
     CHECK(*value == 3);
 
-    std::array<int, 3> seen{};
-    support::read_buffer(r.main.native(), notes, seen);
-    CHECK(seen == std::array{1, 2, 3});
+    CHECK(read_notes<3>(r.main, notes) == std::array{1, 2, 3});
 }
 
 } // namespace suite

@@ -4,7 +4,7 @@ namespace suite {
 namespace {
 
 TEST_CASE("A store between launches is never lost") {
-    const auto order = GENERATE(queue_order::in_order, queue_order::out_of_order);
+    const auto order = either_order();
     CAPTURE(order);
     const rig r(order);
     int* value = new_ints(r.heap);

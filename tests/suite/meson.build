@@ -4,15 +4,35 @@ subdir('policies')
 subdir('pool')
 subdir('transfers')
 
-# A unity build compiles the library a few times instead of once a file.
-suite = executable(
-  'umem-test',
-  suite_sources,
-  dependencies: [umem_dep, catch2_dep, support_dep, strict_dep],
-  override_options: ['optimization=0', 'debug=false', 'unity=on', 'unity_size=32'],
-)
+# For each backend:
+#   sources  its own cases
+#   uses     what its code is compiled with
+#   drivers  for the real and the strict driver: what a program links, and the runs of the suite.
+#            Each run has its arguments and environment. The other programs share the environment
+#            of the run called suite.
+backends = {}
 
-# Cases tagged [strict] count driver calls or make them fail, which needs the layer.
-test('umem', suite, args: '~[strict]', timeout: 600)
-test('umem-strict', suite, env: strict_env, suite: 'strict', timeout: 600)
-test('umem-two-devices', suite, args: '[two-devices]', env: {'POCL_DEVICES': 'pthread pthread'})
+# Cases tagged [strict] count driver calls or make them fail, which needs a strict driver.
+on_device = {'args': '~[strict]', 'env': {}}
+
+if opencl_dep.found()
+  subdir('opencl')
+  backends += {
+    'opencl': {
+      'sources': opencl_suite_sources,
+      'uses': [support_dep, strict_dep],
+      'drivers': {
+        'device': {
+          'links': [],
+          'runs': {
+            'suite': on_device,
+            'two-devices': {'args': '[two-devices]', 'env': {'POCL_DEVICES': 'pthread pthread'}},
+          },
+        },
+        'strict': {'links': [], 'runs': {'suite': {'args': [], 'env': strict_env}}},
+      },
+    },
+  }
+endif
+
+subdir('programs')

@@ -2,97 +2,41 @@
 #pragma once
 
 #include "catch.hpp"
+#include "queue_keeper.hpp"
+#include "taking_turns.hpp"
+#include "threads.hpp"
 
 #ifdef UMEM_CATCH2_V3
 #include <catch2/interfaces/catch_interfaces_capture.hpp>
 #endif
 
-#include <strict_opencl/control.hpp>
-#include <support/opencl_session.hpp>
-#include <support/pointer_calls.hpp>
-#include <umem/opencl.hpp>
+#include <drivers/control.hpp>
 
-#include <deque>
+#include <array>
 #include <iostream>
-#include <mutex>
 #include <string>
 #include <utility>
 
 namespace suite {
 
-using device = umem::device<umem::opencl>;
-using queue = umem::queue<umem::opencl>;
-using event = umem::event<umem::opencl>;
-using coarse_heap = umem::heap<umem::CoarseGrainMapped<umem::opencl>>;
-using device_heap = umem::heap<umem::DeviceOnly<umem::opencl>>;
-using support::gate;
-using support::queue_order;
+using device_heap = umem::heap<umem::DeviceOnly<backend>>;
+using platform::gate;
 
 inline constexpr std::size_t kib = 1024;
 inline constexpr std::size_t mib = 1024 * kib;
 
-/// One context and program for the whole run, since a GPU takes long to make them.
-class workshop {
-public:
-    static workshop& get() {
-        static auto* const only = new workshop; // Never destroyed: drivers may unload first.
-        return *only;
-    }
-
-    /// Enqueues a kernel of `source` below. Thread-safe.
-    template <class... Arguments>
-    cl_int launch(const queue& on, const char* entry, std::size_t items,
-                  umem::indirect_pointers declared, const Arguments&... arguments) {
-        const std::lock_guard lock(mutex_);
-        // A kernel object remembers its declared pointers, so each launch gets a new one. It is
-        // kept, since NVIDIA's driver uses a kernel that waits behind a gate after its release.
-        const support::owned_kernel& kernel =
-            kernels_.emplace_back(support::opencl_session::make_kernel(program_, entry));
-        const cl_int status = pointers_.declare(kernel.get(), declared);
-        return status != CL_SUCCESS ? status
-                                    : support::launch(on.native(), kernel.get(), items,
-                                                      pointers_.argument(arguments)...);
-    }
-
-    support::opencl_session session;
-
-private:
-    static constexpr const char* source = R"(
-        // Adds `amount` to each value.
-        kernel void add(global int* values, int amount) { values[get_global_id(0)] += amount; }
-
-        // Writes down the value that it sees, then adds `amount` to it.
-        kernel void note_and_add(global int* value, global int* notes, int place, int amount) {
-            notes[place] = *value;
-            *value += amount;
-        }
-
-        // Follows a list of {next, value}, doubles each value, and sums the old ones.
-        typedef struct { ulong next; long value; } node;
-        kernel void walk(global node* first, global long* sum) {
-            *sum = 0;
-            for (global node* at = first; at; at = (global node*)at->next) {
-                *sum += at->value;
-                at->value *= 2;
-            }
-        }
-    )";
-
-    std::mutex mutex_;
-    std::deque<support::owned_kernel> kernels_;
-    support::pointer_calls pointers_{session};
-    support::owned_program program_ = session.build_program(source);
-};
-
-/// Fails the test if the strict layer saw a breach, or if driver objects outlive it.
+/// Fails the test if the strict driver saw a breach, or if driver objects outlive it.
 class strict_audit {
 public:
-    strict_audit() : before_((workshop::get(), strict::counts())) {}
+    strict_audit() : before_((the_session(), strict::counts())) { ++open_audits; }
     strict_audit(const strict_audit&) = delete;
     strict_audit& operator=(const strict_audit&) = delete;
 
     ~strict_audit() {
         strict::reset();
+        if (--open_audits == 0) {
+            the_session().tidy();
+        }
         for (const strict::breach& found : strict::take_breaches()) {
             FAIL_CHECK("breach of the driver contract: " << found);
         }
@@ -102,12 +46,15 @@ public:
             CHECK(after.live_events == before_.live_events);
             CHECK(after.live_queues == before_.live_queues);
             CHECK(after.live_buffers == before_.live_buffers);
+            CHECK(after.live_registrations == before_.live_registrations);
         }
     }
 
     bool leaks_expected = false;
 
 private:
+    static inline int open_audits = 0;
+
     strict::counters before_;
 };
 
@@ -115,11 +62,11 @@ struct rig {
     explicit rig(queue_order order = queue_order::in_order) : main(make_queue(order)) {}
 
     [[nodiscard]] queue make_queue(queue_order order = queue_order::in_order) const {
-        return gpu.adopt(session.make_queue(order).get()).value();
+        return natives.adopt_new(gpu, order);
     }
 
     [[nodiscard]] coarse_heap make_heap(const umem::heap_options& options = {}) const {
-        return umem::make_heap<umem::CoarseGrainMapped>(gpu, options).value();
+        return coarse_heap::make(gpu, options).value();
     }
 
     [[nodiscard]] device_heap make_device_heap(const umem::heap_options& options = {}) const {
@@ -127,11 +74,12 @@ struct rig {
     }
 
     /// Declare it after the rig, so that it opens before the rig waits.
-    [[nodiscard]] gate make_gate() const { return gate(session.context()); }
+    [[nodiscard]] gate make_gate() const { return gate(session); }
 
     strict_audit audit;
-    support::opencl_session& session = workshop::get().session;
-    device gpu = device::adopt(session.context(), session.device()).value();
+    platform::session& session = the_session();
+    mutable queue_keeper natives{session};
+    device gpu = adopt_device(session.arguments()).value();
     queue main;
     coarse_heap heap = make_heap();
 };
@@ -142,8 +90,15 @@ int* new_ints(const Heap& heap, std::size_t count = 1) {
     return static_cast<int*>(heap.allocate(count * sizeof(int)).value());
 }
 
-inline cl_int launch_add(const queue& on, int* values, int amount, std::size_t count = 1) {
-    return workshop::get().launch(on, "add", count, {}, values, amount);
+/// Enqueues a kernel of support/kernels. Thread-safe.
+template <class... Arguments>
+status launch_kernel(const queue& on, const char* entry, std::size_t items,
+                     umem::indirect_pointers declared, const Arguments&... arguments) {
+    return the_session().launch(on.native(), entry, items, declared, arguments...);
+}
+
+inline status launch_add(const queue& on, int* values, int amount, std::size_t count = 1) {
+    return launch_kernel(on, "add", count, {}, values, amount);
 }
 
 /// Submits `values[0..count) += amount`, naming the block.
@@ -168,6 +123,45 @@ inline int read_back(const queue& on, const void* value) {
 /// Submits work that uses no memory and stays pending until the gate opens.
 inline void stall(const queue& on, const gate& until) {
     on.submit({}, [&] { return until.hold(on.native()); }).value();
+}
+
+/// For the suite's own driver calls, on any thread.
+inline void must_succeed(status outcome) {
+    if (outcome != success) {
+        throw std::runtime_error("a driver call failed with " + std::to_string(outcome));
+    }
+}
+
+/// Lets the queue's work end without telling umem.
+inline void drain_unseen(const queue& on) {
+    must_succeed(platform::drain(on.native()));
+}
+
+/// The first ints that kernels on the queue wrote, once their work has ended.
+template <std::size_t Count>
+std::array<int, Count> read_notes(const queue& on, const platform::buffer& notes) {
+    std::array<int, Count> seen{};
+    must_succeed(notes.read(on.native(), seen.data(), sizeof seen));
+    return seen;
+}
+
+/// Runs the case once with each order. Two calls in one case give the same value.
+inline queue_order either_order() {
+    return GENERATE(queue_order::in_order, queue_order::out_of_order);
+}
+
+/// A callable that enqueues nothing.
+inline status no_work() {
+    return success;
+}
+
+/// Makes the nth next driver call, or the nth next call of `function`, fail once.
+inline void fail_call(std::size_t n) {
+    strict::fail_call(n, facts::passing_failure);
+}
+
+inline void fail_call(const char* function, std::size_t n) {
+    strict::fail_call(function, n, facts::passing_failure);
 }
 
 /// For `return skip(reason);` in a case that the device cannot run. Catch2 before 3.3 calls that a

@@ -1,23 +1,8 @@
-// Null, foreign and moved-from handles get an error that names the cause.
+// Foreign and moved-from handles get an error that names the cause.
 #include "helpers.hpp"
 
 namespace suite::ordering {
 namespace {
-
-TEST_CASE("Null handles are refused") {
-    const rig r;
-    check_error(device::adopt(nullptr, r.session.device()), errc::invalid_argument,
-                "context is null");
-    check_error(device::adopt(r.session.context(), nullptr), errc::invalid_argument,
-                "device is null");
-    check_error(r.gpu.adopt(nullptr), errc::invalid_argument, "queue is null");
-}
-
-TEST_CASE("A queue of another context is refused") {
-    const rig r;
-    const support::opencl_session another;
-    check_error(r.gpu.adopt(another.make_queue().get()), errc::invalid_argument, "another context");
-}
 
 TEST_CASE("Adopting a queue twice gives the same queue") {
     const rig r;
@@ -30,15 +15,6 @@ TEST_CASE("An event of another device is refused") {
     const rig foreign;
     check_error(r.main.wait_for(foreign.main.record().value()), errc::invalid_argument,
                 "not of this device");
-}
-
-TEST_CASE("A device without SVM is told what it lacks", "[strict]") {
-    const rig r;
-    strict::hide_svm(true);
-    const device plain = device::adopt(r.session.context(), r.session.device()).value();
-    CHECK_FALSE(plain.capabilities()[umem::memory_kind::coarse_grain].available);
-    check_error(umem::make_heap<umem::CoarseGrainMapped>(plain), errc::unsupported, "SVM");
-    check_error(umem::make_heap<umem::DeviceOnly>(plain), errc::unsupported, "SVM");
 }
 
 template <class Handle>
@@ -59,7 +35,7 @@ TEST_CASE("Moved-from handles are refused") {
     };
     refused(no_device.finish());
     refused(no_device.adopt(r.main.native()));
-    refused(umem::make_heap<umem::CoarseGrainMapped>(no_device));
+    refused(coarse_heap::make(no_device, {}));
     refused(no_queue.submit(must_not_run));
     refused(no_queue.host_task([] {}));
     refused(no_queue.fill(value, 1, 1));
@@ -73,7 +49,7 @@ TEST_CASE("Moved-from handles are refused") {
     check_error(r.main.wait_for(no_event), errc::invalid_argument);
     check_error(r.main.submit({umem::read(no_heap)}, must_not_run), errc::invalid_argument);
     CHECK_FALSE(no_device.find(value).has_value());
-    CHECK(no_queue.native() == nullptr);
+    CHECK(no_queue.native() == queue_handle{});
     CHECK(no_event.native() == nullptr);
     const umem::sync_guard of_no_queue{no_queue};
     const umem::sync_guard of_no_device{no_device};

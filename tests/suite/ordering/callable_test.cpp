@@ -78,19 +78,19 @@ TEST_CASE("A callable that fails or throws still counts as submitted") {
     int* value = new_int(r.heap, 1);
     watched_gate held(r);
     const auto launch_stalled = [&] {
-        support::check(held.hold(r.main.native()), "hold");
-        support::check(launch_add(r.main, value, 10), "launch");
+        must_succeed(held.hold(r.main.native()));
+        must_succeed(launch_add(r.main, value, 10));
     };
     SECTION("fails") {
         const umem::result<void> outcome = r.main.submit([&] {
             launch_stalled();
-            return cl_int{CL_INVALID_KERNEL};
+            return facts::bad_kernel;
         });
         check_error(outcome, errc::driver_failure, "queue::submit: the callable");
-        CHECK(outcome.error().driver_code() == CL_INVALID_KERNEL);
+        CHECK(outcome.error().driver_code() == facts::bad_kernel);
     }
     SECTION("throws") {
-        const auto throwing = [&]() -> cl_int {
+        const auto throwing = [&]() -> status {
             launch_stalled();
             throw std::runtime_error("halfway");
         };

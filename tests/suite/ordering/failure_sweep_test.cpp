@@ -1,19 +1,8 @@
 // Fails each driver call of a scenario in turn.
 #include "helpers.hpp"
 
-#include <stdexcept>
-
 namespace suite::ordering {
 namespace {
-
-/// Making the kernel throws if the failure strikes there.
-cl_int try_launch_add(const queue& on, int* value, int amount) {
-    try {
-        return launch_add(on, value, amount);
-    } catch (const std::runtime_error&) {
-        return strict::out_of_host_memory;
-    }
-}
 
 /// Two heaps and two queues, on which every step that fails is made again.
 struct faulty_run {
@@ -36,10 +25,10 @@ struct faulty_run {
         bool ran = false;
         bool launched = false;
         const umem::result<void> outcome = on.submit([&] {
-            const cl_int status = try_launch_add(on, value, amount);
+            const status launch = launch_add(on, value, amount);
             ran = true;
-            launched = status == CL_SUCCESS;
-            return status;
+            launched = launch == success;
+            return launch;
         });
         if (!outcome) {
             note(outcome.error());
@@ -57,7 +46,7 @@ struct faulty_run {
     void note(const umem::error& failure) {
         INFO(failure.message());
         CHECK(failure.code() == errc::driver_failure);
-        CHECK(failure.driver_code() == strict::out_of_host_memory);
+        CHECK(failure.driver_code() == facts::passing_failure);
         ++errors;
     }
 
@@ -76,7 +65,7 @@ void sweep_failures(bool absorbs, void (*scenario)(faulty_run&)) {
     for (std::size_t nth = 1;; ++nth) {
         CAPTURE(order, nth);
         faulty_run run(order);
-        strict::fail_call(nth);
+        fail_call(nth);
         scenario(run);
         const bool struck = !strict::failure_pending();
         strict::clear_failure();

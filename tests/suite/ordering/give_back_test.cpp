@@ -19,7 +19,7 @@ queue_wait any_queue_wait() {
         {"event status", [](const queue& on) { poll_to_end(on.record().value()).value(); }},
         {"already waited",
          [](const queue& on) {
-             support::check(clFinish(on.native()), "clFinish");
+             drain_unseen(on);
              on.already_waited().value();
          }},
     }};
@@ -120,7 +120,7 @@ TEST_CASE("finish waits for work that was enqueued without umem") {
     add(r.main, new_int(r.heap, 1), 10).value();
     r.main.finish_without_remap().value();
     watched_gate held(r);
-    REQUIRE(held.hold(r.main.native()) == CL_SUCCESS);
+    must_succeed(held.hold(r.main.native()));
     check_waits_for(held,
                     [&] { (remaps ? r.main.finish() : r.main.finish_without_remap()).value(); });
 }
@@ -149,7 +149,7 @@ TEST_CASE("Maps behind a pending wait hold up a host task, but not a stranger", 
     int* value = new_int(r.heap, 1);
     add(r.main, value, 10).value();
     const event end = r.main.record().value();
-    REQUIRE(clFinish(r.main.native()) == CL_SUCCESS);
+    drain_unseen(r.main);
     watched_gate held(r);
     stall(r.main, held);
     auto waiting = pending_finish(r.main);
@@ -185,8 +185,8 @@ TEST_CASE("A wait neither waits for nor remaps what was submitted after it began
 
 TEST_CASE("A queue that is adopted anew for each call still gives its heaps back") {
     const rig r;
-    const support::owned_queue native = r.session.make_queue();
-    const auto adopted = [&] { return r.gpu.adopt(native.get()).value(); };
+    const queue_handle native = r.natives.make();
+    const auto adopted = [&] { return r.gpu.adopt(native).value(); };
     int* value = new_int(r.heap, 1);
     gate held = r.make_gate();
     stall(adopted(), held);
@@ -208,10 +208,7 @@ TEST_CASE("A wait gives back a heap whose recorded work its queue waited for nat
     int* value = new_int(r.heap, 1);
     add(other, value, 100).value();
     const event added = other.record().value();
-    cl_event native = added.native();
-    const auto wait = [&] {
-        return clEnqueueBarrierWithWaitList(r.main.native(), 1, &native, nullptr);
-    };
+    const auto wait = [&] { return platform::wait_on_device(r.main.native(), added.native()); };
     r.main.submit({}, wait).value();
     r.main.finish().value();
     CHECK(*value == 101);

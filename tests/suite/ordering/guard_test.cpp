@@ -39,7 +39,7 @@ TEST_CASE("A guard's error is returned once, by the next submit or wait", "[stri
     const rig r;
     int* value = new_int(r.heap, 1);
     add(r.main, value, 10).value();
-    strict::fail_call("clEnqueueSVMMap", 1);
+    fail_call(facts::map_call, 1);
     if (whole_device) {
         const umem::sync_guard guard{r.gpu};
     } else {
@@ -48,8 +48,8 @@ TEST_CASE("A guard's error is returned once, by the next submit or wait", "[stri
     CHECK(*value == 11);
 
     const auto check_reported = [](const auto& outcome) {
-        check_error(outcome, errc::driver_failure, "clEnqueueSVMMap");
-        CHECK(outcome.error().driver_code() == strict::out_of_host_memory);
+        check_error(outcome, errc::driver_failure, facts::map_call);
+        CHECK(outcome.error().driver_code() == facts::passing_failure);
     };
     SECTION("submit") {
         check_reported(r.main.submit(must_not_run));
@@ -77,8 +77,8 @@ TEST_CASE("A guard's error is returned once, by the next submit or wait", "[stri
 TEST_CASE("A guard whose own wait fails does not swallow an earlier error", "[strict]") {
     const rig r;
     r.main.host_task({}, [] { throw std::runtime_error("earlier"); }).value();
-    REQUIRE(clFinish(r.main.native()) == CL_SUCCESS);
-    strict::fail_call("clEnqueueMarkerWithWaitList", 1);
+    drain_unseen(r.main);
+    fail_call(facts::mark_call, 1);
     {
         const umem::sync_guard guard{r.main};
     }
@@ -86,7 +86,7 @@ TEST_CASE("A guard whose own wait fails does not swallow an earlier error", "[st
     for (umem::result<void> next = r.main.finish(); !next; next = r.main.finish()) {
         reported += next.error().message();
     }
-    CHECK_THAT(reported, contains_text("earlier") && contains_text("clEnqueueMarker"));
+    CHECK_THAT(reported, contains_text("earlier") && contains_text(facts::mark_call));
 }
 
 TEST_CASE("guard.finish returns the first error and still finishes the other queues", "[strict]") {
@@ -95,7 +95,7 @@ TEST_CASE("guard.finish returns the first error and still finishes the other que
     int* value = new_int(r.heap, 1);
     umem::sync_guard guard{idle, r.main};
     add(r.main, value, 10).value();
-    strict::fail_call(1);
+    fail_call(1);
     check_error(guard.finish(), errc::driver_failure);
     CHECK(*value == 11);
     CHECK(idle.finish());

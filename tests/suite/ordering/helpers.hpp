@@ -17,7 +17,7 @@ using umem::read_write;
 /// A gate that fails the test, instead of hanging it, if the host waits for it while it is shut.
 class watched_gate : public gate {
 public:
-    explicit watched_gate(const rig& r) : gate(r.session.context()) {}
+    explicit watched_gate(const rig& r) : gate(r.session) {}
 
     ~watched_gate() {
         dismissed_.set_value();
@@ -37,28 +37,7 @@ private:
         });
 };
 
-/// Runs `action` on a new thread. `get()` rethrows, since Catch2's assertions are not thread-safe.
-template <class Action>
-auto elsewhere(Action action) {
-    return std::async(std::launch::async, std::move(action));
-}
-
-/// Whether `call` is blocked. A slow machine can hide a fault here, but cannot invent one.
-template <class T>
-bool is_blocked(const std::future<T>& call) {
-    return call.wait_for(std::chrono::milliseconds(30)) == std::future_status::timeout;
-}
-
-/// Checks that `action` returns only once `held` opens, and opens it.
-template <class Action>
-void check_waits_for(gate& held, Action action) {
-    auto call = elsewhere(std::move(action));
-    CHECK(is_blocked(call));
-    held.open();
-    call.get();
-}
-
-/// Starts `wait` on another thread, and returns once that is blocked in the strict layer.
+/// Starts `wait` on another thread, and returns once that is blocked in the strict driver.
 template <class Wait>
 std::future<umem::result<void>> pending_wait(Wait wait) {
     const std::size_t before = strict::counts().blocking_calls;
@@ -95,20 +74,10 @@ inline bool was_ever_taken(const coarse_heap& heap) {
     return heap.stats().bytes_to_device != 0;
 }
 
-/// Runs the case once with each order. Two calls in one case give the same value.
-inline queue_order either_order() {
-    return GENERATE(queue_order::in_order, queue_order::out_of_order);
-}
-
-/// A callable that enqueues nothing.
-inline cl_int no_work() {
-    return CL_SUCCESS;
-}
-
 /// A callable for a submit that must be refused.
-inline cl_int must_not_run() {
+inline status must_not_run() {
     FAIL_CHECK("the callable of a refused submit ran");
-    return CL_SUCCESS;
+    return success;
 }
 
 } // namespace suite::ordering

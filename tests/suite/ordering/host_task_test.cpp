@@ -52,9 +52,10 @@ TEST_CASE("A running host task holds up submits on its heap, and nothing else") 
     const coarse_heap aside = r.make_heap({.named_only = true});
     int* value = new_int(r.heap, 1);
     watched_gate held(r);
+    const queue stalled = r.make_queue();
+    stall(stalled, held);
     const auto slow_store = [&] {
-        cl_event opened = held.event();
-        support::check(clWaitForEvents(1, &opened), "clWaitForEvents");
+        drain_unseen(stalled);
         *value = 5;
     };
     r.main.host_task({umem::write(value)}, slow_store).value();
@@ -133,7 +134,7 @@ TEST_CASE("A dropped queue's failure reaches the device's finish") {
     {
         const queue other = r.make_queue();
         other.host_task({}, [] { throw std::runtime_error("boom"); }).value();
-        REQUIRE(clFinish(other.native()) == CL_SUCCESS);
+        drain_unseen(other);
     }
     // umem forgets the queue in some later call, once the task's thread has ended.
     for (int round = 0; round < 1000; ++round) {

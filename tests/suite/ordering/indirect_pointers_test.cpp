@@ -31,7 +31,7 @@ TEST_CASE("Indirect pointers: a kernel sees a list that spans slabs and heaps") 
     const auto walk = [&](umem::indirect_pointers declared) {
         CHECK(declared.size() <= slabs);
         CHECK(std::set(declared.begin(), declared.end()).size() == declared.size());
-        return workshop::get().launch(r.main, "walk", 1, declared, head, sum);
+        return launch_kernel(r.main, "walk", 1, declared, head, sum);
     };
     // The second submit moves nothing, and must still declare everything.
     for (int pass = 0; pass < 2; ++pass) {

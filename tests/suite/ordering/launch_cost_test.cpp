@@ -23,7 +23,7 @@ std::size_t calls_of_round_trip(std::size_t blocks, std::size_t idle_queues) {
         *value = 1;
         add(r.main, value, 10).value();
         // So that the count does not depend on whether a status query finds the work done.
-        REQUIRE(clFinish(r.main.native()) == CL_SUCCESS);
+        drain_unseen(r.main);
         r.main.finish().value();
         CHECK(*value == 11);
         return strict::counts().calls - before;

@@ -6,21 +6,21 @@ namespace {
 
 TEST_CASE("Once a call finds the device lost, every call says so", "[strict]") {
     const rig r;
-    const support::owned_queue spare = r.session.make_queue();
+    const queue_handle spare = r.natives.make();
     int* value = new_int(r.heap, 1);
     add(r.main, value, 10).value();
     const event end = r.main.record().value();
-    REQUIRE(clFinish(r.main.native()) == CL_SUCCESS);
+    drain_unseen(r.main);
     const auto lost = [](const auto& outcome) {
         check_error(outcome, errc::device_lost, "lost");
-        CHECK(outcome.error().driver_code() == CL_OUT_OF_RESOURCES);
+        CHECK(outcome.error().driver_code() == facts::device_lost);
     };
     strict::lose_device();
     SECTION("found by a wait") {
         lost(r.main.finish());
     }
     SECTION("found by a callable") {
-        lost(r.main.submit({}, [&] { return clFlush(r.main.native()); }));
+        lost(r.main.submit({}, [&] { return platform::drain(r.main.native()); }));
     }
     SECTION("found by a status query") {
         lost(end.status());
@@ -47,9 +47,9 @@ TEST_CASE("Once a call finds the device lost, every call says so", "[strict]") {
     lost(r.heap.allocate(4));
     lost(r.heap.deallocate(value));
     lost(r.heap.trim());
-    lost(r.gpu.adopt(spare.get()));
+    lost(r.gpu.adopt(spare));
     lost(r.gpu.finish());
-    lost(umem::make_heap<umem::CoarseGrainMapped>(r.gpu));
+    lost(coarse_heap::make(r.gpu, {}));
     strict::lose_device();
 }
 
@@ -66,14 +66,6 @@ TEST_CASE("A wait that is under way when the device is lost says so", "[strict]"
     held.open();
     check_error(waiting.get(), errc::device_lost);
     CHECK_FALSE(ran);
-}
-
-TEST_CASE("One CL_OUT_OF_RESOURCES does not lose the device", "[strict]") {
-    const rig r;
-    int* value = new_int(r.heap, 1);
-    strict::fail_call("clEnqueueSVMUnmap", 1, CL_OUT_OF_RESOURCES);
-    check_error(add(r.main, value, 10), errc::driver_failure, "CL_OUT_OF_RESOURCES");
-    CHECK(read_back(r.main, value) == 1);
 }
 
 } // namespace

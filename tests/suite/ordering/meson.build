@@ -3,7 +3,6 @@ suite_sources += files(
   'callable_test.cpp',
   'command_test.cpp',
   'event_test.cpp',
-  'failed_work_test.cpp',
   'failure_sweep_test.cpp',
   'give_back_test.cpp',
   'guard_test.cpp',
@@ -20,11 +19,3 @@ suite_sources += files(
   'unmap_order_test.cpp',
   'use_list_test.cpp',
 )
-
-no_exceptions = executable(
-  'umem-no-exceptions',
-  'no_exceptions.cpp',
-  dependencies: [umem_dep, support_dep, strict_dep],
-  override_options: ['optimization=0', 'debug=false', 'cpp_eh=none', 'cpp_rtti=false'],
-)
-test('no-exceptions', no_exceptions, env: strict_env, suite: 'strict')

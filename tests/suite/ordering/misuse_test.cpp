@@ -10,11 +10,11 @@ namespace {
 template <class Callable>
 concept can_submit = requires(const queue& on, Callable callable) { on.submit(callable); };
 
-static_assert(can_submit<cl_int (*)()>);
-static_assert(can_submit<cl_int (*)(umem::indirect_pointers)>);
+static_assert(can_submit<status (*)()>);
+static_assert(can_submit<status (*)(umem::indirect_pointers)>);
 static_assert(!can_submit<void (*)()>, "the driver's status would be lost");
 static_assert(!can_submit<bool (*)()>, "true would read as a failure");
-static_assert(!can_submit<cl_int (*)(int)>);
+static_assert(!can_submit<status (*)(int)>);
 
 template <class Task>
 concept can_run_as_task = requires(const queue& on, Task task) { on.host_task(task); };
@@ -37,7 +37,7 @@ static_assert(can_name<int*> && can_name<coarse_heap>);
 static_assert(!can_name<int> && !can_name<std::vector<int>> && !can_name<queue>);
 static_assert(!can_name<umem::result<void*>>, "an allocation must be checked first");
 
-using guard_type = umem::sync_guard<umem::opencl>;
+using guard_type = umem::sync_guard<backend>;
 static_assert(std::is_constructible_v<guard_type, queue> &&
               !std::is_convertible_v<queue, guard_type>);
 static_assert(!std::is_constructible_v<guard_type, coarse_heap>);
@@ -45,7 +45,7 @@ static_assert(!std::is_move_constructible_v<guard_type>);
 static_assert(std::is_nothrow_destructible_v<guard_type>);
 
 static_assert(std::is_copy_constructible_v<queue> && !std::is_default_constructible_v<queue>);
-static_assert(!std::is_constructible_v<queue, cl_command_queue>, "a queue must be adopted");
+static_assert(!std::is_constructible_v<queue, queue_handle>, "a queue must be adopted");
 static_assert(!std::is_convertible_v<event_status, bool>);
 
 using int_result = umem::result<int>;

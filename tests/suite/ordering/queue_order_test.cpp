@@ -4,29 +4,21 @@
 namespace suite::ordering {
 namespace {
 
-/// Enqueues `*value = stored`. On an out-of-order queue, `after` holds back this command alone.
-cl_int enqueue_store(const queue& on, int* value, int stored, const gate* after,
-                     cl_event* done = nullptr) {
-    cl_event awaited = after != nullptr ? after->event() : nullptr;
-    return clEnqueueSVMMemFill(on.native(), value, &stored, sizeof stored, sizeof stored,
-                               after != nullptr ? 1 : 0, after != nullptr ? &awaited : nullptr,
-                               done);
-}
-
 void store_after(const queue& on, int* value, int stored, const gate& after) {
     on.submit({umem::write(value)}, [&] {
-          return enqueue_store(on, value, stored, &after);
+          return platform::store_after(after, on.native(), value, stored);
       }).value();
 }
 
 /// Submits `*value = stored`, and checks that it runs only once `held` opens.
 void check_store_waits(const queue& on, int* value, int stored, gate& held) {
-    cl_event done = nullptr;
-    on.submit({umem::write(value)}, [&] {
-          return enqueue_store(on, value, stored, nullptr, &done);
-      }).value();
-    const support::owned_event owned(done);
-    check_waits_for(held, [&] { support::check(clWaitForEvents(1, &done), "clWaitForEvents"); });
+    std::optional<platform::watched_store> store;
+    const auto enqueue = [&] {
+        store.emplace(the_session(), on.native(), value, stored);
+        return success;
+    };
+    on.submit({umem::write(value)}, enqueue).value();
+    CHECK(check_waits_for(held, [&] { return store->wait(); }) == success);
 }
 
 TEST_CASE("A submit does not overtake an earlier one") {
@@ -62,7 +54,7 @@ TEST_CASE("Out of order: device memory reused on its queue is used after its las
     if (GENERATE(false, true)) {
         store_after(r.main, old, 1, held);
     } else {
-        REQUIRE(enqueue_store(r.main, old, 1, &held) == CL_SUCCESS);
+        must_succeed(platform::store_after(held, r.main.native(), old, 1));
     }
     on_device.deallocate_on(r.main, old).value();
     auto* reused = static_cast<int*>(on_device.allocate_on(r.main, sizeof(int)).value());

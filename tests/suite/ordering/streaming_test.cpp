@@ -17,30 +17,28 @@ TEST_CASE("A loop with no drain stays correct and bounded") {
     constexpr int rounds = 400;
     constexpr int most_ahead = 32;
     constexpr std::size_t block_bytes = 4 * kib;
-    std::array<int, rounds> seen{};
-    const support::owned_buffer notes = r.session.make_buffer(sizeof seen);
+    const platform::buffer notes(r.session, rounds * sizeof(int));
 
     std::size_t most_reserved = 0;
     for (int round = 0; round < rounds; ++round) {
         int* block = new_ints(r.heap, block_bytes / sizeof(int));
         *block = round;
         const auto launch = [&] {
-            return workshop::get().launch(r.main, "note_and_add", 1, {}, block, notes.get(), round,
-                                          rounds);
+            return launch_kernel(r.main, "note_and_add", 1, {}, block, notes.argument(), round,
+                                 rounds);
         };
         (named ? r.main.submit({read_write(block)}, launch) : r.main.submit(launch)).value();
         r.heap.deallocate(block).value();
         if (round % most_ahead == most_ahead - 1) {
             most_reserved = std::max(most_reserved, r.heap.stats().reserved_bytes);
             REQUIRE((tells_umem ? static_cast<bool>(r.main.finish_without_remap())
-                                : clFinish(r.main.native()) == CL_SUCCESS));
+                                : platform::drain(r.main.native()) == success));
         }
     }
     r.main.finish().value();
-    support::read_buffer(r.main.native(), notes, seen);
     std::array<int, rounds> stored{};
     std::iota(stored.begin(), stored.end(), 0);
-    CHECK(seen == stored);
+    CHECK(read_notes<rounds>(r.main, notes) == stored);
     CHECK(most_reserved <= 2 * most_ahead * block_bytes + 4 * mib);
     CHECK(r.heap.stats().pending_bytes == 0);
 }

@@ -17,7 +17,7 @@ TEST_CASE("Unflushed wait: a queue completes although another began the unmap th
     *value = 5;
     r.main.submit({read_write(value)}, no_work).value();
     add(other, value, 10).value();
-    REQUIRE(clFinish(other.native()) == CL_SUCCESS);
+    drain_unseen(other);
     other.already_waited().value();
     CHECK(*value == 15);
 }
@@ -49,7 +49,7 @@ TEST_CASE("An unmap is not parked behind another queue's submits") {
 
 TEST_CASE("An unmap is not parked behind work that was enqueued without umem") {
     check_unmap_is_not_parked(
-        [](const queue& on, const gate& until) { REQUIRE(until.hold(on.native()) == CL_SUCCESS); });
+        [](const queue& on, const gate& until) { must_succeed(until.hold(on.native())); });
 }
 
 TEST_CASE("A submit on a heap that a pending wait is giving back keeps every value", "[strict]") {

@@ -13,8 +13,8 @@ TEST_CASE("A submit with no list takes every heap that is not named_only") {
     int* kept = new_int(aside, 3);
     r.main
         .submit([&] {
-            const cl_int status = launch_add(r.main, first_value, 10);
-            return status != CL_SUCCESS ? status : launch_add(r.main, second_value, 20);
+            const status first = launch_add(r.main, first_value, 10);
+            return first != success ? first : launch_add(r.main, second_value, 20);
         })
         .value();
     *kept = 4;
@@ -47,15 +47,14 @@ TEST_CASE("Naming any byte of a block, in any mode, takes the block and no other
     int* untouched = new_int(other, 5);
     int* values = new_ints(r.heap, 1000);
     values[0] = 1;
-    int seen = 0;
+    const platform::buffer notes(r.session, sizeof(int));
     const auto copy_out = [&] {
-        return clEnqueueSVMMemcpy(r.main.native(), CL_FALSE, &seen, values, sizeof seen, 0, nullptr,
-                                  nullptr);
+        return launch_kernel(r.main, "note", 1, {}, values, notes.argument(), 0);
     };
     r.main.submit({umem::use(values + 999, mode)}, copy_out).value();
     *untouched = 6;
     r.main.finish().value();
-    CHECK(seen == 1);
+    CHECK(read_notes<1>(r.main, notes)[0] == 1);
     CHECK(*untouched == 6);
     CHECK_FALSE(was_ever_taken(other));
 }
@@ -121,7 +120,7 @@ TEST_CASE("Submits with no list take new slabs, and those that came back, among 
         values.push_back(new_int(r.heap, 0));
         const auto add_to_all = [&] {
             for (int* value : values) {
-                support::check(launch_add(r.main, value, 1), "launch");
+                must_succeed(launch_add(r.main, value, 1));
             }
             return no_work();
         };

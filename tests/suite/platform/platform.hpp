@@ -9,3 +9,23 @@
 #else
 #include "hip.hpp"
 #endif
+
+#ifndef UMEM_SUITE_OPENCL
+#include <support/kernels/twins.hpp>
+#endif
+
+namespace suite {
+
+/// One session for the whole process, since a GPU takes long to make one.
+inline platform::session& the_session() {
+    // Never destroyed: drivers may unload first.
+    static auto* const only = [] {
+#ifndef UMEM_SUITE_OPENCL
+        support::register_twins();
+#endif
+        return new platform::session;
+    }();
+    return *only;
+}
+
+} // namespace suite

@@ -5,31 +5,12 @@
 namespace suite::policies {
 namespace {
 
-// Answers each odd number with the next even one, until it sees a negative one.
-constexpr const char* answering_kernel = R"(
-    #ifdef __opencl_c_atomic_scope_all_devices
-    #define SCOPE memory_scope_all_svm_devices
-    #else
-    #define SCOPE memory_scope_device
-    #endif
-    kernel void answer(global atomic_int* ball) {
-        int seen;
-        while ((seen = atomic_load_explicit(ball, memory_order_relaxed, SCOPE)) >= 0) {
-            if (seen % 2 == 1) {
-                atomic_fetch_add_explicit(ball, 1, memory_order_relaxed, SCOPE);
-            }
-        }
-    }
-)";
-
 POLICY_CASE(live_exchange, "The host and a running kernel exchange values", fine_grain_atomics) {
     CHECK(heap.plan().atomics);
-    const support::owned_kernel kernel = support::opencl_session::make_kernel(
-        r.session.build_program(answering_kernel, "-cl-std=CL3.0"), "answer");
     int* block = new_ints(heap);
     const std::atomic_ref ball(*block);
     ball = 0;
-    const auto launch = [&] { return support::launch(r.main.native(), kernel.get(), 1, block); };
+    const auto launch = [&] { return launch_kernel(r.main, "answer", 1, {}, block); };
     r.main.submit({read_write(block)}, launch).value();
     const event end = r.main.record().value();
     for (int serve = 1; serve < 20 && ball == serve - 1; serve += 2) {
@@ -47,13 +28,12 @@ TEST_CASE("Atomics: they are granted by kind of memory", "[policies]") {
                                 memory_kind::usm_host, memory_kind::usm_shared});
     offered[memory_kind::fine_grain].atomics = true;
     const umem::heap_options asked{.atomics = true};
-    CHECK(umem::FineGrain<umem::opencl>::plan(offered, asked).value().atomics);
-    check_error(umem::USM<umem::opencl>::plan(offered, asked), errc::unsupported,
+    CHECK(umem::FineGrain<backend>::plan(offered, asked).value().atomics);
+    check_error(umem::USM<backend>::plan(offered, asked), errc::unsupported,
                 "shared unified shared memory (USM) with atomics, which Partial lacks");
-    check_error(umem::AutoZeroCopy<umem::opencl>::plan(offered, asked), errc::unsupported,
-                "atomics");
+    check_error(umem::AutoZeroCopy<backend>::plan(offered, asked), errc::unsupported, "atomics");
 
-    using pinned = umem::PinnedHost<umem::opencl>;
+    using pinned = umem::PinnedHost<backend>;
     CHECK(pinned::plan(offered, {}).value().kind == memory_kind::usm_host);
     CHECK(pinned::plan(offered, asked).value().kind == memory_kind::fine_grain);
 }

@@ -1,14 +1,12 @@
 // What every policy promises.
 #include "../lost_store.hpp"
+#include "../platform/outside_memory.hpp"
 #include "helpers.hpp"
 
 #include <numeric>
 
 namespace suite::policies {
 namespace {
-
-/// The extension names no advice. Intel's CPU runtime takes this value, and refuses 0.
-constexpr cl_mem_advice_intel some_advice = 0x4208;
 
 POLICY_CASE(one_address, "The host and kernels use one address", ONE_ADDRESS_VARIANTS) {
     for (const std::size_t count : {std::size_t{3}, 300 * kib}) {
@@ -34,18 +32,18 @@ POLICY_CASE(commands, "Fills, hints and copies run in order", ALL_VARIANTS) {
     int* first = new_ints(heap, 7);
     int* second = new_ints(heap, 7);
     int* coarse = new_ints(r.heap, 7);
-    const std::array source{1, 2, 3, 4, 5, 6, 7};
+    outside_memory source(std::array{1, 2, 3, 4, 5, 6, 7});
     std::array<int, 7> seen{};
     watched_gate held(r);
     stall(r.main, held);
-    r.main.copy(first, source.data(), sizeof source).value();
+    r.main.copy(first, source.value.data(), sizeof seen).value();
     r.main.fill(first + 1, 9, 5).value();
-    r.main.migrate(first, sizeof source, umem::location::device).value();
-    r.main.advise(first, sizeof source, some_advice).value();
-    r.main.copy(coarse, first, sizeof source).value();
-    r.main.copy(second, coarse, sizeof source).value();
+    r.main.migrate(first, sizeof seen, umem::location::device).value();
+    r.main.advise(first, sizeof seen, facts::some_advice).value();
+    r.main.copy(coarse, first, sizeof seen).value();
+    r.main.copy(second, coarse, sizeof seen).value();
     r.main.copy(second + 3, first, sizeof(int)).value();
-    r.main.migrate(second, sizeof source, umem::location::host).value();
+    r.main.migrate(second, sizeof seen, umem::location::host).value();
     held.open();
     r.main.copy_and_finish(seen.data(), second, sizeof seen).value();
     CHECK(seen == std::array{1, 9, 9, 1, 9, 9, 7});
@@ -60,7 +58,7 @@ POLICY_CASE(overruns, "A command that runs past its block changes nothing", ALL_
     for (const umem::result<void>& refused :
          {r.main.copy(block, host.data(), bytes), r.main.copy(host.data(), block, bytes),
           r.main.fill(block, 0, ints), r.main.migrate(block, bytes, umem::location::host),
-          r.main.advise(block, bytes, some_advice)}) {
+          r.main.advise(block, bytes, facts::some_advice)}) {
         check_error(refused, errc::invalid_argument, "past its block");
     }
     CHECK(read_back(r.main, block) == 5);
@@ -98,7 +96,7 @@ POLICY_CASE(indirect, "A kernel follows pointers across slabs and policies", KER
     const std::size_t own_slabs = heap.plan().kind == memory_kind::system ? 0 : heap.stats().slabs;
     const auto walk = [&](umem::indirect_pointers declared) {
         CHECK(declared.size() == own_slabs + r.heap.stats().slabs);
-        return workshop::get().launch(r.main, "walk", 1, declared, head, sum);
+        return launch_kernel(r.main, "walk", 1, declared, head, sum);
     };
     (listed ? r.main.submit({read_write(heap), read_write(r.heap)}, walk) : r.main.submit(walk))
         .value();
@@ -151,24 +149,6 @@ POLICY_CASE(accounting, "find, stats and trim follow a block's life", ALL_VARIAN
     heap.trim().value();
     CHECK(heap.stats().slabs == 0);
     CHECK(heap.stats().peak_bytes == 8 * kib);
-}
-
-POLICY_CASE(usm_types, "The driver agrees on the kind of USM", usm_shared, usm_host, usm_device,
-            pinned_host) {
-    const auto type = support::pointer_calls(r.session).usm_type(new_ints(heap));
-    CHECK((type == CL_MEM_TYPE_SHARED_INTEL) == (heap.plan().kind == memory_kind::usm_shared));
-    CHECK((type == CL_MEM_TYPE_HOST_INTEL) == (heap.plan().kind == memory_kind::usm_host));
-    CHECK((type == CL_MEM_TYPE_DEVICE_INTEL) == (heap.plan().kind == memory_kind::usm_device));
-}
-
-POLICY_CASE(advice, "Advice on shared USM gets the driver's own answer", usm_shared) {
-    const auto ask_driver = reinterpret_cast<decltype(&clEnqueueMemAdviseINTEL)>(
-        clGetExtensionFunctionAddressForPlatform(r.session.platform(), "clEnqueueMemAdviseINTEL"));
-    const int* block = new_ints(heap);
-    const umem::result<void> advised = r.main.advise(block, sizeof(int), 0);
-    CHECK((advised ? CL_SUCCESS : advised.error().driver_code()) ==
-          ask_driver(r.main.native(), block, sizeof(int), 0, 0, nullptr, nullptr));
-    r.main.finish().value();
 }
 
 /// Judged by the device's report, so that a wrong plan cannot excuse itself.

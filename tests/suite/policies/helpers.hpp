@@ -8,16 +8,13 @@
 
 namespace suite::policies {
 
-using ordering::check_waits_for;
-using ordering::either_order;
-using ordering::no_work;
 using ordering::watched_gate;
 using umem::errc;
 using umem::memory_kind;
 using umem::policy_id;
 using umem::read_write;
 using umem::zero_copy_mode;
-using some_heap = umem::basic_heap<umem::opencl>;
+using some_heap = umem::basic_heap<backend>;
 
 /// A made-up device with concurrent access to `kinds`, and no atomics.
 inline umem::capabilities device_with(const char* name, std::initializer_list<memory_kind> kinds) {
@@ -48,25 +45,17 @@ using pinned_host = reported<6>;
 using copies_only = reported<7>;
 using auto_zero_copy = reported<8>;
 
-/// A user's policy: `Kind` as if it had no concurrent access, which few drivers lack.
+/// A user's policy.
 template <memory_kind Kind>
-struct taking_turns {
-    using backend_type = umem::opencl;
-
-    static umem::result<umem::memory_plan> plan(umem::capabilities offered,
-                                                const umem::heap_options& options) {
-        offered[Kind].concurrent = false;
-        return umem::plan_first_kind("taking_turns", {Kind}, offered, options);
-    }
-
+struct in_turns {
     static umem::result<some_heap> make(const device& gpu) {
-        UMEM_TRY(plan(gpu.capabilities(), {}));
-        return some_heap(umem::heap<taking_turns>::make(gpu, {}).value());
+        UMEM_TRY(taking_turns<Kind>::plan(gpu.capabilities(), {}));
+        return some_heap(umem::heap<taking_turns<Kind>>::make(gpu, {}).value());
     }
 };
 
-using fine_grain_in_turns = taking_turns<memory_kind::fine_grain>;
-using copies_in_turns = taking_turns<memory_kind::staging>;
+using fine_grain_in_turns = in_turns<memory_kind::fine_grain>;
+using copies_in_turns = in_turns<memory_kind::staging>;
 
 using heap_maker = umem::result<some_heap> (*)(const device&);
 

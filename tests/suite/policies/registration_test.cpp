@@ -1,5 +1,6 @@
 // The caller's own memory, which a device reaches in place or through a mirror.
 #include "../lost_store.hpp"
+#include "../platform/outside_memory.hpp"
 #include "helpers.hpp"
 
 namespace suite::policies {
@@ -23,7 +24,7 @@ struct range_rig : own_memory, rig {
     }
 
     [[nodiscard]] bool mirrors() const {
-        return !gpu.capabilities()[memory_kind::system].available;
+        return !facts::pins_registered_ranges && !gpu.capabilities()[memory_kind::system].available;
     }
 };
 
@@ -112,8 +113,8 @@ TEST_CASE("Use lists, commands and host tasks take either address of a range", "
     int* on_device = r.enrol(0, 4);
     int* named = GENERATE(false, true) ? on_device : r.ints.data();
     r.ints = {1, 2, 3, 4};
-    int before = 0;
-    int after = 0;
+    outside_memory<std::array<int, 2>> copies;
+    auto& [before, after] = copies.value;
     watched_gate held(r);
     stall(r.main, held);
     r.main.copy(&before, named + 1, sizeof(int)).value();
@@ -137,7 +138,7 @@ TEST_CASE("A kernel follows a pointer into a registered range", "[policies]") {
     head[0] = pool::address_of(r.heap.register_range(tail.data(), sizeof tail).value());
     head[1] = 1;
     const auto walk = [&](umem::indirect_pointers declared) {
-        return workshop::get().launch(r.main, "walk", 1, declared, head, head + 2);
+        return launch_kernel(r.main, "walk", 1, declared, head, head + 2);
     };
     r.main.submit(walk).value();
     r.main.finish().value();
@@ -264,7 +265,7 @@ TEST_CASE("Any driver call in the life of a mirror may fail", "[policies][strict
             return (first ? first : call()).value();
         };
         r.ints[0] = 1;
-        strict::fail_call(nth);
+        fail_call(nth);
         auto* on_device = static_cast<int*>(
             twice([&] { return r.heap.register_range(r.ints.data(), 2 * sizeof(int)); }));
         twice([&] { return r.main.copy(on_device + 1, &r.ints[9], sizeof(int)); });
@@ -282,12 +283,12 @@ TEST_CASE("Any driver call in the life of a mirror may fail", "[policies][strict
 TEST_CASE("Threads register, use and unregister neighbouring ranges of one heap", "[policies]") {
     range_rig r;
     const coarse_heap shared = r.make_heap({.named_only = true});
-    pool::run_threads(4, [&](std::size_t index) {
+    run_threads(4, [&](std::size_t index) {
         const queue own = r.make_queue();
         for (int round = 1; round <= 25; ++round) {
             add(own, r.enrol_with(shared, index), 1).value();
             shared.unregister_range(&r.ints[index]).value();
-            pool::expect(r.ints[index] == round, "the range came back");
+            expect(r.ints[index] == round, "the range came back");
         }
     });
 }
@@ -295,7 +296,7 @@ TEST_CASE("Threads register, use and unregister neighbouring ranges of one heap"
 TEST_CASE("Of racing registrations of one range, exactly one succeeds", "[policies]") {
     range_rig r;
     std::atomic<std::size_t> wins{0};
-    pool::run_threads(4, [&](std::size_t) {
+    run_threads(4, [&](std::size_t) {
         for (int& next : r.ints) {
             wins += r.heap.register_range(&next, sizeof next) ? 1 : 0;
         }
@@ -307,23 +308,23 @@ TEST_CASE("A range is not given back while another queue copies from it", "[poli
     const rig r;
     const queue other = r.make_queue();
     int data = 1;
-    int copied = 0;
+    outside_memory<int> copied;
     r.heap.register_range(&data, sizeof data).value();
     gate shut = r.make_gate();
     stall(other, shut);
-    other.copy(&copied, &data, sizeof data).value();
+    other.copy(&copied.value, &data, sizeof data).value();
     const bool by_task = GENERATE(false, true);
     check_waits_for(shut, [&] {
         if (by_task) {
             r.main.host_task({umem::write(&data)}, [&] { data = 2; }).value();
         } else {
-            r.main.submit({umem::read(&data)}, [] { return CL_SUCCESS; }).value();
+            r.main.submit({umem::read(&data)}, no_work).value();
         }
         r.main.finish().value();
         data = 2;
     });
     other.finish().value();
-    CHECK(copied == 1);
+    CHECK(copied.value == 1);
     r.heap.unregister_range(&data).value();
 }
 

@@ -6,8 +6,8 @@ namespace {
 
 template <template <class> class Policy>
 void check_same_plan(const device& gpu, const umem::policy_report& report) {
-    if (report.label.starts_with(Policy<umem::opencl>::name)) {
-        CHECK(std::string(name_of(report.asked.policy)) == Policy<umem::opencl>::name);
+    if (report.label.starts_with(Policy<backend>::name)) {
+        CHECK(std::string(name_of(report.asked.policy)) == Policy<backend>::name);
         const auto fixed = umem::make_heap<Policy>(gpu, report.asked.options);
         const auto chosen = umem::choose_heap(gpu, {report.asked});
         if (!report.plan) {
@@ -41,66 +41,17 @@ TEST_CASE("The report, make_heap and choose_heap agree on every variant", "[poli
                         "PinnedHost", "PinnedHost {.copies_only = true}", "AutoZeroCopy"});
 }
 
-// Otherwise a capability that umem overlooked would only turn cases into skips.
-TEST_CASE("The capabilities are those that the driver reports", "[policies]") {
-    const rig r;
-    const umem::capabilities offered = r.gpu.capabilities();
-    const auto reports = [&](cl_device_info name, unsigned bit) {
-        cl_bitfield bits =
-            0; // A driver without USM refuses the query, which leaves the right answer.
-        clGetDeviceInfo(r.session.device(), name, sizeof bits, &bits, nullptr);
-        return (bits & bit) != 0;
-    };
-    cl_bool unified = CL_FALSE;
-    clGetDeviceInfo(r.session.device(), CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified,
-                    nullptr);
-    CHECK(offered.integrated == (unified == CL_TRUE));
-    constexpr cl_device_info svm = CL_DEVICE_SVM_CAPABILITIES;
-    CHECK(offered[memory_kind::fine_grain].available ==
-          reports(svm, CL_DEVICE_SVM_FINE_GRAIN_BUFFER));
-    CHECK(offered[memory_kind::fine_grain].atomics == reports(svm, CL_DEVICE_SVM_ATOMICS));
-    CHECK(offered[memory_kind::system].available >= reports(svm, CL_DEVICE_SVM_FINE_GRAIN_SYSTEM));
-    if (strict::active()) {
-        return; // The layer hides the extension, but not its queries.
-    }
-    for (const auto& [kind, name] :
-         {std::pair<memory_kind, cl_device_info>{memory_kind::usm_host,
-                                                 CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL},
-          {memory_kind::usm_shared, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL}}) {
-        CHECK(offered[kind].available == reports(name, CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL));
-        CHECK(offered[kind].concurrent ==
-              reports(name, CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL));
-        CHECK(offered[kind].atomics ==
-              reports(name, CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL));
-    }
-}
-
 TEST_CASE("Each variant takes its own kind of memory where a device has them all", "[policies]") {
     using enum memory_kind;
-    using usm = umem::USM<umem::opencl>;
-    using pinned = umem::PinnedHost<umem::opencl>;
+    using usm = umem::USM<backend>;
+    using pinned = umem::PinnedHost<backend>;
     umem::capabilities all{.name = "Full", .integrated = true};
     all.kinds.fill({.available = true, .concurrent = true, .atomics = true});
     CHECK(usm::plan(all, {}).value().kind == usm_shared);
     CHECK(usm::plan(all, {.kind = umem::usm_kind::host}).value().kind == usm_host);
     CHECK(usm::plan(all, {.kind = umem::usm_kind::device}).value().kind == usm_device);
     CHECK(pinned::plan(all, {.copies_only = true}).value().kind == staging);
-    CHECK(umem::AutoZeroCopy<umem::opencl>::plan(all, {}).value().kind == system);
-}
-
-TEST_CASE("A refusal names what is missing and what would work", "[policies][strict]") {
-    const rig r;
-    const std::string rest =
-        ", which " + r.session.name() +
-        " lacks. These would work: CoarseGrainMapped, USM {.kind = usm_kind::device}, "
-        "PinnedHost {.copies_only = true}, AutoZeroCopy";
-    check_error(umem::make_heap<umem::FineGrain>(r.gpu), errc::unsupported,
-                "make_heap: FineGrain needs fine-grained shared virtual memory (SVM)" + rest);
-    check_error(umem::make_heap<umem::USM>(r.gpu), errc::unsupported,
-                "USM needs shared unified shared memory (USM)" + rest);
-    check_error(umem::make_heap<umem::PinnedHost>(r.gpu), errc::unsupported,
-                "host unified shared memory (USM) or fine-grained shared virtual memory (SVM)" +
-                    rest);
+    CHECK(umem::AutoZeroCopy<backend>::plan(all, {}).value().kind == system);
 }
 
 TEST_CASE("choose_heap takes the first wish that works, and says why", "[policies]") {

@@ -60,7 +60,7 @@ TEST_CASE("Mixed devices: a discrete device turns zero-copy off for its group", 
     const rig r;
     const std::array others{made_up("Discrete", false, true)};
     const auto plan =
-        umem::AutoZeroCopy<umem::opencl>::plan(made_up("APU", true, true), {.group = others});
+        umem::AutoZeroCopy<backend>::plan(made_up("APU", true, true), {.group = others});
     CHECK(plan.value().kind == memory_kind::coarse_grain);
     CHECK_THAT(plan.value().reason, contains_text("Discrete is not integrated"));
 

@@ -42,7 +42,7 @@ TEMPLATE_TEST_CASE("At the limit reserve waits for pending frees, as allocate do
     const auto heap = TestType::make(r.gpu, {.max_bytes = mib}).value();
     gate closed = r.make_gate();
     heap.deallocate(new_busy_block(heap, mib, r.main, closed)).value();
-    CHECK(call_that_waits_for(closed, [&] { return heap.reserve(mib); }));
+    CHECK(check_waits_for(closed, [&] { return heap.reserve(mib); }));
 }
 
 TEMPLATE_TEST_CASE("At the limit reserve counts the room beside live blocks", "[pool]", coarse_heap,

@@ -46,7 +46,7 @@ TEMPLATE_TEST_CASE("A block is kept for its user among more queues than a word h
     std::byte* block = new_busy_block(heap, mib, r.main, closed);
     for (int count = 0; count < 66; ++count) {
         const queue passing = r.make_queue();
-        passing.submit({umem::read(block)}, [] { return CL_SUCCESS; }).value();
+        passing.submit({umem::read(block)}, no_work).value();
         passing.finish_without_remap().value();
     }
     heap.deallocate(block).value();
@@ -55,14 +55,17 @@ TEMPLATE_TEST_CASE("A block is kept for its user among more queues than a word h
 
 TEMPLATE_TEST_CASE("Late work never lands in a block allocated after the free", "[pool]",
                    coarse_heap, device_heap) {
-    const auto order = GENERATE(queue_order::in_order, queue_order::out_of_order);
+    const auto order = either_order();
     const rig r(order);
     const queue other = r.make_queue(order);
     const auto heap = TestType::make(r.gpu, {}).value();
     int* old = new_ints(heap);
     new_ints(heap); // Keeps the slab in use.
     gate closed = r.make_gate();
-    r.main.submit({umem::write(old)}, [&] { return store_after(closed, r.main, old, -1); }).value();
+    r.main
+        .submit({umem::write(old)},
+                [&] { return platform::store_after(closed, r.main.native(), old, -1); })
+        .value();
     heap.deallocate(old).value();
 
     int* fresh = new_ints(heap);
@@ -84,8 +87,8 @@ TEMPLATE_TEST_CASE("A queue with a recycled handle inherits nothing", "[pool]", 
     const auto heap = TestType::make(r.gpu, {}).value();
     gate closed = r.make_gate();
     // Adopting the same driver queue again is the one sure way to get an equal handle.
-    const support::owned_queue native = r.session.make_queue();
-    std::optional old = r.gpu.adopt(native.get()).value();
+    const queue_handle native = r.natives.make();
+    std::optional old = r.gpu.adopt(native).value();
     std::byte* block = new_busy_block(heap, mib, *old, closed);
     heap.deallocate_on(*old, block).value();
     if (detaches) {
@@ -93,7 +96,7 @@ TEMPLATE_TEST_CASE("A queue with a recycled handle inherits nothing", "[pool]", 
     }
     old.reset();
 
-    const queue recycled = r.gpu.adopt(native.get()).value();
+    const queue recycled = r.gpu.adopt(native).value();
     void* next = heap.allocate_on(recycled, mib).value();
     CHECK(next != block);
     recycled.already_waited().value();
@@ -183,24 +186,22 @@ TEMPLATE_TEST_CASE("A driver callback may free a block and drop its heap", "[poo
         void* block;
         std::promise<bool> freed;
     };
-    const auto callback = [](cl_event, cl_int, void* data) {
-        const std::unique_ptr<parcel> given(static_cast<parcel*>(data));
-        const bool freed = static_cast<bool>(given->heap->deallocate(given->block));
-        given->heap.reset();
-        given->freed.set_value(freed);
-    };
     const rig r;
     const std::size_t before = strict::counts().live_allocations;
-    auto sent = std::make_unique<parcel>();
+    const auto sent = std::make_shared<parcel>();
     sent->heap = TestType::make(r.gpu, {}).value();
     std::future<bool> freed = sent->freed.get_future();
     gate closed = r.make_gate();
     sent->block = new_busy_block(*sent->heap, mib, r.main, closed);
     const event used = r.main.record().value();
-    REQUIRE(clSetEventCallback(used.native(), CL_COMPLETE, callback, sent.release()) == CL_SUCCESS);
+    must_succeed(platform::call_after(r.main.native(), used.native(), [sent] {
+        const bool accepted = static_cast<bool>(sent->heap->deallocate(sent->block));
+        sent->heap.reset();
+        sent->freed.set_value(accepted);
+    }));
 
     // The callback runs while this thread is inside umem, waiting for the same event.
-    CHECK(call_that_waits_for(closed, [&] { return r.main.finish(); }));
+    CHECK(check_waits_for(closed, [&] { return r.main.finish(); }));
     CHECK(freed.get());
     r.main.finish().value();
     CHECK(strict::counts().live_allocations == before);

@@ -23,7 +23,7 @@ TEST_CASE("find knows every byte of a block, and none outside it", "[pool]") {
         const std::byte* hidden = new_block(other, bytes);
         CHECK(finds_whole(r.gpu, hidden, bytes, other.id()));
         CHECK(r.gpu.find(hidden).value().kind == umem::memory_kind::device);
-        CHECK(r.gpu.find(shared[1]).value().kind == umem::memory_kind::coarse_grain);
+        CHECK(r.gpu.find(shared[1]).value().kind == r.heap.plan().kind);
         for (const std::byte* block : shared) {
             const std::size_t size = r.gpu.find(block).value().size;
             CHECK(finds_whole(r.gpu, block, size, r.heap.id()));

@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
-#include <future>
-#include <stdexcept>
 #include <thread>
 #include <vector>
 
@@ -82,18 +80,6 @@ inline std::byte* new_busy_block(const auto& heap, std::size_t bytes, const queu
     return block;
 }
 
-/// Enqueues a store that waits for the gate and, on an out-of-order queue, holds nothing else up.
-inline cl_int store_after(const gate& until, const queue& on, int* block, int value) {
-    cl_event opened = until.event();
-    return clEnqueueSVMMemFill(on.native(), block, &value, sizeof value, sizeof value, 1, &opened,
-                               nullptr);
-}
-
-/// Lets the queue's work end without telling umem.
-inline void drain_unseen(const queue& on) {
-    support::check(clFinish(on.native()), "clFinish");
-}
-
 /// Repeats `attempt` until it succeeds. Only a failing test meets the deadline.
 inline bool eventually(auto attempt) {
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
@@ -112,34 +98,6 @@ inline bool trims_to_nothing(const auto& heap) {
         heap.trim().value();
         return heap.stats().reserved_bytes == 0;
     });
-}
-
-/// Runs `call`, checks that it waits for the gate, and opens that. A slow machine can hide a call
-/// that does not wait, but cannot fail one that does.
-inline auto call_that_waits_for(gate& closed, auto call) {
-    auto outcome = std::async(std::launch::async, call);
-    CHECK(outcome.wait_for(std::chrono::milliseconds(30)) == std::future_status::timeout);
-    closed.open();
-    return outcome.get();
-}
-
-/// For other threads, where Catch2's assertions are not safe.
-inline void expect(bool holds, const char* claim) {
-    if (!holds) {
-        throw std::runtime_error(std::string("expected that ") + claim);
-    }
-}
-
-/// Runs `body(index)` on each of `count` threads, and passes on what they throw.
-inline void run_threads(std::size_t count, auto body) {
-    std::vector<std::future<void>> threads;
-    threads.reserve(count);
-    for (std::size_t index = 0; index < count; ++index) {
-        threads.push_back(std::async(std::launch::async, body, index));
-    }
-    for (std::future<void>& thread : threads) {
-        CHECK_NOTHROW(thread.get());
-    }
 }
 
 } // namespace suite::pool

@@ -42,7 +42,7 @@ TEMPLATE_TEST_CASE("At its limit a heap waits for pending frees that would be en
     r.main.submit([&] { return closed.hold(r.main.native()); }).value();
     // One small block is enough for another, although its neighbours stay.
     free_all(heap, freed_bytes == wanted_bytes ? block_list{blocks[0]} : blocks);
-    CHECK(call_that_waits_for(closed, [&] { return heap.allocate(wanted_bytes); }));
+    CHECK(check_waits_for(closed, [&] { return heap.allocate(wanted_bytes); }));
     CHECK(heap.stats().reserved_bytes <= mib);
 }
 
@@ -94,7 +94,7 @@ TEST_CASE("Inside a callable an allocation fails rather than wait for that submi
         check_error(heap.allocate(mib), errc::out_of_memory, "1048576 pending");
         check_error(heap.trim(), errc::inside_callable);
         check_error(heap.reserve(kib), errc::inside_callable);
-        return CL_SUCCESS;
+        return success;
     };
     r.main.submit(free_and_allocate).value();
     CHECK(heap.allocate(mib));
@@ -115,11 +115,11 @@ TEST_CASE("When the driver runs out, other heaps give up their cache first", "[p
     CHECK(*kept == 7);
 
     const umem::result<void*> refused = needy.allocate(2 * mib);
-    for (const char* part : {"2097152 bytes", "clSVMAlloc", "7340032 are live"}) {
+    for (const char* part : {"2097152 bytes", facts::allocate_call, "7340032 are live"}) {
         check_error(refused, errc::out_of_memory, part);
     }
-    CHECK(refused.error().driver_code() == CL_MEM_OBJECT_ALLOCATION_FAILURE);
-    check_error(needy.reserve(2 * mib), errc::out_of_memory, "clSVMAlloc");
+    CHECK(refused.error().driver_code() == facts::device_full);
+    check_error(needy.reserve(2 * mib), errc::out_of_memory, facts::allocate_call);
     CHECK(needy.allocate(4 * kib));
 }
 
@@ -136,7 +136,7 @@ TEMPLATE_TEST_CASE("When the driver runs out, a heap waits for another's pending
     } else {
         other->deallocate(busy).value();
     }
-    CHECK(call_that_waits_for(closed, [&] { return r.heap.allocate(3 * mib); }));
+    CHECK(check_waits_for(closed, [&] { return r.heap.allocate(3 * mib); }));
 }
 
 TEST_CASE("When the driver runs out, reserve waits for pending frees", "[pool][strict]") {
@@ -144,14 +144,14 @@ TEST_CASE("When the driver runs out, reserve waits for pending frees", "[pool][s
     let_driver_give(5 * mib);
     gate closed = r.make_gate();
     r.heap.deallocate(new_busy_block(r.heap, 4 * mib, r.main, closed)).value();
-    CHECK(call_that_waits_for(closed, [&] { return r.heap.reserve(3 * mib); }));
+    CHECK(check_waits_for(closed, [&] { return r.heap.reserve(3 * mib); }));
 }
 
 // NVIDIA's driver refuses an allocation now and then while another thread is making one.
 TEST_CASE("One refusal by the driver costs no heap its cache", "[pool][strict]") {
     const rig r;
     free_all(r.heap, new_blocks(r.heap, 3, mib));
-    strict::fail_call("clSVMAlloc", 1);
+    fail_call(facts::allocate_call, 1);
     CHECK(r.make_device_heap().allocate(mib));
     CHECK_FALSE(strict::failure_pending());
     CHECK(r.heap.stats().cached_bytes == 3 * mib);

@@ -75,7 +75,8 @@ public:
         }
         for (const auto order :
              {queue_order::in_order, queue_order::in_order, queue_order::out_of_order}) {
-            lanes_.push_back({r.make_queue(order), r.session.make_buffer(sizeof(note_page))});
+            lanes_.push_back({r.make_queue(order),
+                              std::make_unique<platform::buffer>(r.session, sizeof(note_page))});
         }
     }
 
@@ -98,13 +99,14 @@ public:
     }
 
 private:
-    using note_page = std::array<int, 64>;
+    static constexpr std::size_t notes_per_page = 64;
+    using note_page = std::array<int, notes_per_page>;
 
     struct lane {
         queue on;
-        support::owned_buffer notes;  ///< What its kernels saw.
-        std::vector<int> expected{};  ///< What they should have seen.
-        std::uint32_t used_heaps = 0; ///< Since its last wait.
+        std::unique_ptr<platform::buffer> notes; ///< What its kernels saw.
+        std::vector<int> expected{};             ///< What they should have seen.
+        std::uint32_t used_heaps = 0;            ///< Since its last wait.
     };
 
     struct block {
@@ -187,9 +189,8 @@ private:
         block& target = any_block();
         lane& next = note_use(target);
         const auto launch = [&] {
-            return workshop::get().launch(next.on, "note_and_add", 1, {}, target.first,
-                                          next.notes.get(), static_cast<int>(next.expected.size()),
-                                          1);
+            return launch_kernel(next.on, "note_and_add", 1, {}, target.first,
+                                 next.notes->argument(), static_cast<int>(next.expected.size()), 1);
         };
         const modelled_heap& heap = heaps_[target.heap];
         if (below(2) == 0) {
@@ -206,7 +207,7 @@ private:
             next.on.submit(launch).value();
         }
         next.expected.push_back(target.value++);
-        if (next.expected.size() == note_page{}.size()) {
+        if (next.expected.size() == notes_per_page) {
             finish(next);
         }
     }
@@ -227,7 +228,7 @@ private:
     void close_gate() {
         if (gated_ == nullptr) {
             gated_ = &any_lane();
-            stall(gated_->on, gate_.emplace(rig_->session.context()));
+            stall(gated_->on, gate_.emplace(rig_->session));
         }
     }
 
@@ -263,8 +264,7 @@ private:
             }
             check_on_host(next);
         }
-        note_page seen{};
-        support::read_buffer(waited.on.native(), waited.notes, seen);
+        const note_page seen = read_notes<notes_per_page>(waited.on, *waited.notes);
         expect(std::equal(waited.expected.begin(), waited.expected.end(), seen.begin()),
                "each kernel saw the latest value");
         waited.expected.clear();

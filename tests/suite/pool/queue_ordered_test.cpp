@@ -7,7 +7,7 @@ namespace {
 TEST_CASE("Device-only memory freed on a queue is reused there at once, and nowhere else",
           "[pool]") {
     const std::size_t bytes = GENERATE(from_range(small_and_large));
-    const auto order = GENERATE(queue_order::in_order, queue_order::out_of_order);
+    const auto order = either_order();
     const rig r(order);
     const device_heap heap = r.make_device_heap();
     gate closed = r.make_gate();
@@ -66,7 +66,7 @@ TEST_CASE("A block that another queue may use is not reused on its own", "[pool]
 }
 
 TEST_CASE("deallocate_on covers work that was enqueued without submit", "[pool]") {
-    const auto order = GENERATE(queue_order::in_order, queue_order::out_of_order);
+    const auto order = either_order();
     const std::string fate = GENERATE("kept", "dropped", "detached");
     CAPTURE(order, fate);
     const rig r;
@@ -74,7 +74,7 @@ TEST_CASE("deallocate_on covers work that was enqueued without submit", "[pool]"
     std::optional on = r.make_queue(order);
     gate closed = r.make_gate();
     auto* block = static_cast<int*>(heap.allocate_on(*on, 4 * kib).value());
-    REQUIRE(store_after(closed, *on, block, 1) == CL_SUCCESS);
+    must_succeed(platform::store_after(closed, on->native(), block, 1));
     heap.deallocate_on(*on, block).value();
     if (fate == "dropped") {
         on.reset();
@@ -93,16 +93,13 @@ TEST_CASE("allocate_on orders work that is enqueued without submit", "[pool]") {
     const device_heap heap = r.make_device_heap();
     gate closed = r.make_gate();
     int* block = new_ints(heap);
-    REQUIRE(store_after(closed, r.main, block, -1) == CL_SUCCESS);
+    must_succeed(platform::store_after(closed, r.main.native(), block, -1));
     heap.deallocate_on(r.main, block).value();
     REQUIRE(heap.allocate_on(r.main, sizeof(int)).value() == block);
 
     const int value = 7;
-    cl_event stored = nullptr;
-    REQUIRE(clEnqueueSVMMemFill(r.main.native(), block, &value, sizeof value, sizeof value, 0,
-                                nullptr, &stored) == CL_SUCCESS);
-    const support::owned_event owned(stored);
-    CHECK(call_that_waits_for(closed, [&] { return clWaitForEvents(1, &stored); }) == CL_SUCCESS);
+    const platform::watched_store store(r.session, r.main.native(), block, value);
+    CHECK(check_waits_for(closed, [&] { return store.wait(); }) == success);
     CHECK(read_back(r.main, block) == value);
 }
 
@@ -111,9 +108,9 @@ TEST_CASE("shutdown waits for the work before a deallocate_on", "[pool]") {
     const device_heap heap = r.make_device_heap();
     gate closed = r.make_gate();
     int* block = new_ints(heap);
-    REQUIRE(store_after(closed, r.main, block, 1) == CL_SUCCESS);
+    must_succeed(platform::store_after(closed, r.main.native(), block, 1));
     heap.deallocate_on(r.main, block).value();
-    CHECK(call_that_waits_for(closed, [&] { return r.gpu.shutdown(); }));
+    CHECK(check_waits_for(closed, [&] { return r.gpu.shutdown(); }));
 }
 
 TEST_CASE("A shared block from allocate_on is the host's at once", "[pool]") {

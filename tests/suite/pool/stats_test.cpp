@@ -55,7 +55,7 @@ TEMPLATE_TEST_CASE("The counters agree with the driver", "[pool][strict]", coars
         CHECK(own.slabs == seen(&count::live_allocations));
         CHECK(own.bytes_to_device == seen(&count::bytes_to_device));
         CHECK(own.bytes_to_host == seen(&count::bytes_to_host));
-        CHECK(own.driver_calls == seen(&count::svm_allocs) + seen(&count::svm_frees) +
+        CHECK(own.driver_calls == seen(&count::allocations) + seen(&count::frees) +
                                       seen(&count::maps) + seen(&count::unmaps));
     };
     for (const std::size_t bytes : {100UL, 40 * kib, 2 * mib}) {

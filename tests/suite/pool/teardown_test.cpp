@@ -1,5 +1,6 @@
-// Handles dropped in any order, detach, shutdown and abandon. Under the strict layer each rig also
+// Handles dropped in any order, detach, shutdown and abandon. Under the strict driver each rig also
 // checks that nothing was freed early and nothing is left.
+#include "../platform/outside_memory.hpp"
 #include "helpers.hpp"
 
 #include <atomic>
@@ -14,7 +15,7 @@ void check_closed(const rig& r, void* block, const char* reason) {
     check_error(r.heap.deallocate(block), errc::closed, reason);
     check_error(r.heap.reserve(64), errc::closed, reason);
     check_error(r.heap.trim(), errc::closed, reason);
-    check_error(r.main.submit([] { return CL_SUCCESS; }), errc::closed, reason);
+    check_error(r.main.submit(no_work), errc::closed, reason);
     check_error(r.main.finish(), errc::closed, reason);
     check_error(r.main.record(), errc::closed, reason);
     check_error(r.gpu.finish(), errc::closed, reason);
@@ -23,21 +24,22 @@ void check_closed(const rig& r, void* block, const char* reason) {
 }
 
 TEST_CASE("Handles may go in any order, and only the last waits", "[pool]") {
-    const support::opencl_session& session = workshop::get().session;
+    platform::session& session = the_session();
     std::array order{0UL, 1UL, 2UL, 3UL};
     do {
         CAPTURE(order);
         const strict_audit audit;
-        std::optional gpu = device::adopt(session.context(), session.device()).value();
-        std::optional on = gpu->adopt(session.make_queue().get()).value();
+        outside_memory<int> copied;
+        queue_keeper natives(session);
+        std::optional gpu = adopt_device(session.arguments()).value();
+        std::optional on = natives.adopt_new(*gpu);
         std::optional heap = coarse_heap::make(*gpu, {}).value();
         std::optional<event> end;
-        gate closed(session.context());
+        gate closed(session);
         int* block = new_ints(*heap);
-        int copied = 0;
         *block = 7;
         heap->deallocate(new_busy_block(*heap, mib, *on, closed)).value();
-        on->copy(&copied, block, sizeof copied).value();
+        on->copy(&copied.value, block, sizeof(int)).value();
         end = on->record().value();
 
         const std::array<std::function<void()>, 4> drop{
@@ -45,8 +47,8 @@ TEST_CASE("Handles may go in any order, and only the last waits", "[pool]") {
         drop[order[0]]();
         drop[order[1]]();
         drop[order[2]]();
-        call_that_waits_for(closed, drop[order[3]]);
-        CHECK(copied == 7);
+        check_waits_for(closed, drop[order[3]]);
+        CHECK(copied.value == 7);
     } while (std::next_permutation(order.begin(), order.end()));
 }
 
@@ -73,25 +75,25 @@ TEST_CASE("A detached queue's work keeps its memory", "[pool]") {
     add(r.main, kept, 1).value();
     r.main.detach().value();
     r.main.detach().value();
-    CHECK(r.main.native() == nullptr);
+    CHECK(r.main.native() == queue_handle{});
     check_error(r.heap.allocate_on(r.main, 64), errc::closed, "detached");
     r.heap.deallocate_on(r.main, busy).value();
     CHECK_FALSE(hands_out(r.heap, busy, mib));
 
-    CHECK(call_that_waits_for(closed, [&] { return r.main.finish(); }));
+    CHECK(check_waits_for(closed, [&] { return r.main.finish(); }));
     CHECK(*kept == 2);
     CHECK(r.heap.stats().pending_bytes == 0);
 }
 
 TEST_CASE("shutdown waits for work, releases everything and closes every handle", "[pool]") {
-    const strict::counters before = (workshop::get(), strict::counts());
+    const strict::counters before = (the_session(), strict::counts());
     const rig r;
     const device_heap hidden = r.make_device_heap();
     {
         gate closed = r.make_gate();
         std::byte* live = new_busy_block(r.heap, kib, r.main, closed);
         hidden.deallocate(new_busy_block(hidden, mib, r.make_queue(), closed)).value();
-        CHECK(call_that_waits_for(closed, [&] { return r.gpu.shutdown(); }));
+        CHECK(check_waits_for(closed, [&] { return r.gpu.shutdown(); }));
         CHECK_FALSE(r.gpu.find(live));
         check_closed(r, live, "shut down");
     }
@@ -133,14 +135,16 @@ TEST_CASE("Threads that race with shutdown succeed or are told of it", "[pool]")
 }
 
 TEST_CASE("After abandon nothing calls the driver or waits", "[pool]") {
-    const support::opencl_session& session = workshop::get().session;
-    const support::owned_queue native = session.make_queue();
-    gate closed(session.context());
+    platform::session& session = the_session();
+    strict_audit audit;
+    audit.leaks_expected = true;
+    const platform::native_queue native(session, queue_order::in_order);
+    gate closed(session);
     std::size_t calls = 0;
     {
         rig r;
         r.audit.leaks_expected = true;
-        const queue on = r.gpu.adopt(native.get()).value();
+        const queue on = r.gpu.adopt(native.handle()).value();
         const device_heap hidden = r.make_device_heap();
         std::byte* live = new_busy_block(r.heap, kib, on, closed);
         hidden.deallocate_on(on, new_busy_block(hidden, kib, on, closed)).value();
@@ -158,7 +162,7 @@ TEST_CASE("After abandon nothing calls the driver or waits", "[pool]") {
     }
     CHECK(strict::counts().calls == calls);
     closed.open();
-    CHECK(clFinish(native.get()) == CL_SUCCESS);
+    CHECK(platform::drain(native.handle()) == success);
 }
 
 } // namespace

@@ -1,4 +1,5 @@
 // Flat copies through the ring.
+#include "../platform/outside_memory.hpp"
 #include "helpers.hpp"
 
 namespace suite::transfers {
@@ -59,7 +60,8 @@ TEST_CASE("Staged copies move exactly their bytes, around piece boundaries", "[c
 
 TEST_CASE("A staged copy comes after its queue's earlier work", "[copier]") {
     copier_rig r(small_ring(), either_order());
-    bytes host(r.size);
+    outside_memory<std::array<std::byte, copier_rig::size>> outside;
+    auto& host = outside.value;
     store(r.main, r.block, r.data);
     gate shut = r.make_gate();
     stall(r.main, shut);
@@ -72,7 +74,7 @@ TEST_CASE("A staged copy comes after its queue's earlier work", "[copier]") {
     SECTION("work that writes a download's source") {
         r.main.fill(r.block, std::byte{7}, r.size).value();
         check_waits_for(shut, [&] { r.copies.copy(r.main, host.data(), r.block, r.size).value(); });
-        CHECK(bool{host == bytes(r.size, std::byte{7})});
+        CHECK(std::ranges::equal(host, bytes(r.size, std::byte{7})));
     }
 }
 
@@ -101,12 +103,12 @@ TEST_CASE("The ring is made when first needed, reused, bounded and released", "[
         CHECK(r.copies.pinned_bytes() == 0);
         CHECK(r.round_trip(r.main, r.block, noise(piece, 2)));
         const std::size_t ring = r.copies.pinned_bytes();
-        const std::size_t made = strict::calls("clCreateBuffer");
+        const std::size_t made = strict::calls(facts::allocate_staging_call);
         CHECK(ring >= 256 * kib);
         CHECK(ring <= 512 * kib);
         CHECK(r.round_trip(r.main, new_block(r.device_only, 2 * mib), noise(2 * mib, 3)));
         CHECK(r.copies.pinned_bytes() == ring);
-        CHECK(strict::calls("clCreateBuffer") == made);
+        CHECK(strict::calls(facts::allocate_staging_call) == made);
     }
     CHECK(strict::counts().live_buffers == buffers);
 }
@@ -152,7 +154,7 @@ TEST_CASE("Bad input to a copier changes nothing", "[copier]") {
                 "queue");
     const auto copy_inside = [&] {
         check_error(copy(r.block, host.data(), r.size), errc::inside_callable);
-        return CL_SUCCESS;
+        return success;
     };
     r.main.submit({}, copy_inside).value();
     CHECK(holds(r.main, r.block, r.data));
@@ -174,7 +176,7 @@ TEST_CASE("A ring that a failed copy left on the bus is not reused", "[copier][s
         after_jobs();
     }));
     ordering::watched_gate shut(r);
-    after_jobs = [] { strict::fail_call("clWaitForEvents", 1); };
+    after_jobs = [] { fail_call(facts::wait_call, 1); };
     before_jobs = [&] {
         stall(r.main, shut);
         after_jobs();

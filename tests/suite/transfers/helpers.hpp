@@ -10,18 +10,13 @@
 
 namespace suite::transfers {
 
-using ordering::check_waits_for;
-using ordering::either_order;
-using ordering::elsewhere;
-using pool::expect;
 using pool::new_block;
-using pool::run_threads;
 using umem::errc;
 using umem::map;
 using umem::zero_copy_mode;
 using bytes = std::vector<std::byte>;
-using copier = umem::copier<umem::opencl>;
-using map_table = umem::map_table<umem::opencl>;
+using copier = umem::copier<backend>;
+using map_table = umem::map_table<backend>;
 
 inline constexpr std::size_t piece = 4 * kib;
 
@@ -73,7 +68,7 @@ inline void fail_each_call(auto make_rig, auto step, auto verify) {
     for (std::size_t nth = 1; struck; ++nth) {
         CAPTURE(nth);
         const auto r = make_rig();
-        strict::fail_call(nth);
+        fail_call(nth);
         const auto outcome = step(*r);
         struck = !strict::failure_pending();
         strict::clear_failure();

@@ -201,7 +201,7 @@ TEST_CASE("One variable: no launch precedes the upload, and one exit copies back
         }));
         CHECK(pool::eventually([&] { return r.table.size() == 1; }));
     }
-    CHECK(ordering::is_blocked(threads.back()));
+    CHECK(is_blocked(threads.back()));
     CHECK(launches == 0);
     CHECK_FALSE(r.table.find(r.host.data()));
     shut.open();
@@ -258,7 +258,7 @@ TEST_CASE("A callable does not wait for another thread's copy of an entry", "[ma
     umem::result<void> inside;
     const auto callable = [&] {
         inside = r.table.exit(r.main, r.host.data(), sizeof r.host, map::alloc);
-        return CL_SUCCESS;
+        return success;
     };
     auto call = elsewhere([&] { return r.main.submit({}, callable); });
     CHECK(call.wait_for(std::chrono::seconds(10)) == std::future_status::ready);

@@ -240,7 +240,7 @@ TEST_CASE("An attached pointer keeps each side's value through later copies", "[
         r.table.update(r.main, &head, sizeof head, map::to).value();
         r.table.update(r.main, reinterpret_cast<char*>(&head) + 1, 2, map::to).value();
         const auto walk = [&](umem::indirect_pointers reached) {
-            return workshop::get().launch(r.main, "walk", 1, reached, first, total);
+            return launch_kernel(r.main, "walk", 1, reached, first, total);
         };
         r.main.submit(walk).value();
         r.table.update(r.main, reinterpret_cast<char*>(&head) + 1, 2, map::from).value();
@@ -342,7 +342,7 @@ TEST_CASE("A copy back that outlasts a failed wait spares attached pointers",
     r.table.attach(r.main, &head.next).value();
     ordering::watched_gate shut(r);
     stall(r.main, shut);
-    strict::fail_call("clWaitForEvents", 1);
+    fail_call(facts::wait_call, 1);
     check_error(r.table.exit(r.main, &head, sizeof head, map::from), errc::driver_failure);
     shut.open();
     r.main.finish().value();

@@ -108,7 +108,7 @@ struct arena_rig : rig {
     }
 
     std::vector<bytes> host{4, bytes(arena_bytes)};
-    std::vector<umem::basic_heap<umem::opencl>> heaps;
+    std::vector<umem::basic_heap<backend>> heaps;
     std::vector<arena> arenas;
     std::string missing;
 };

@@ -1,5 +1,5 @@
 // Work that ends in failure. Real drivers may give up the context, so this needs the layer.
-#include "helpers.hpp"
+#include "../ordering/helpers.hpp"
 
 namespace suite::ordering {
 namespace {
@@ -63,6 +63,14 @@ TEST_CASE("A host task behind failed work is skipped", "[strict]") {
     CHECK_FALSE(ran);
     CHECK(*value == 1);
     check_still_works(r, value);
+}
+
+TEST_CASE("One CL_OUT_OF_RESOURCES does not lose the device", "[strict]") {
+    const rig r;
+    int* value = new_int(r.heap, 1);
+    strict::fail_call("clEnqueueSVMUnmap", 1, CL_OUT_OF_RESOURCES);
+    check_error(add(r.main, value, 10), errc::driver_failure, "CL_OUT_OF_RESOURCES");
+    CHECK(read_back(r.main, value) == 1);
 }
 
 } // namespace

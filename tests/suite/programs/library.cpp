@@ -1,11 +1,11 @@
 // A user of umem that is built with hidden visibility and loaded twice.
 #include "library.hpp"
 
-namespace suite::pool {
+namespace suite::programs {
 namespace {
 
-runtime* open(cl_context context, cl_device_id id, cl_command_queue native) {
-    return new runtime(open_runtime(context, id, native));
+runtime* open(const device_arguments& chosen, queue_handle native) {
+    return new runtime(open_runtime(chosen, native));
 }
 
 /// Leaves behind all that could point into this library: a task's thread, events and a free.
@@ -42,4 +42,4 @@ void close(runtime* shared) {
 extern "C" [[gnu::visibility("default")]] const library_calls umem_test_library{open, produce,
                                                                                 consume, close};
 
-} // namespace suite::pool
+} // namespace suite::programs

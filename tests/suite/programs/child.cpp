@@ -1,9 +1,9 @@
 // Cases that need a process of their own. Each passes by exiting with 0.
-// Usage: umem-pool-child MODE [LIBRARY LIBRARY]
+// Usage: umem-child MODE [LIBRARY LIBRARY]
+#include "../queue_keeper.hpp"
 #include "library.hpp"
 
-#include <strict_opencl/control.hpp>
-#include <support/opencl_session.hpp>
+#include <drivers/control.hpp>
 
 #include <dlfcn.h>
 
@@ -13,7 +13,7 @@
 #include <map>
 #include <thread>
 
-namespace suite::pool {
+namespace suite::programs {
 namespace {
 
 using arguments = std::span<char*>;
@@ -24,10 +24,21 @@ void require(bool holds, const std::string& failure) {
     }
 }
 
-/// Holds the only references to its context and queue.
+/// Where the driver counts references, it holds the only ones to its context and queue.
 runtime new_runtime() {
-    const support::opencl_session session;
-    return open_runtime(session.context(), session.device(), session.make_queue().get());
+    if (facts::counts_references) {
+        platform::session own;
+        const platform::native_queue native(own, queue_order::in_order);
+        return open_runtime(own.arguments(), native.handle());
+    }
+    static auto* const natives = new queue_keeper(the_session()); // It must outlive every handle.
+    return open_runtime(the_session().arguments(), natives->make());
+}
+
+/// What the platform holds, before umem is used.
+std::size_t allocations_at_start() {
+    the_session();
+    return strict::counts().live_allocations;
 }
 
 /// Leaves work running on a live block and on freed ones.
@@ -40,12 +51,13 @@ void start_work(const runtime& on) {
             on.heap.deallocate(block).value();
         }
     }
-    support::check(clFlush(on.queue.native()), "clFlush");
+    on.queue.record().value(); // It flushes the queue.
 }
 
 void work_running(arguments) {
+    const std::size_t before = allocations_at_start();
     start_work(new_runtime());
-    require(strict::counts().live_allocations == 0, "the last handle left memory behind");
+    require(strict::counts().live_allocations == before, "the last handle left memory behind");
 }
 
 void handles_never_dropped(arguments) {
@@ -131,13 +143,13 @@ private:
 
 void two_libraries(arguments paths) {
     require(paths.size() == 2, "give the paths of two libraries");
-    const support::opencl_session session;
-    const support::owned_queue native = session.make_queue();
+    const std::size_t before = allocations_at_start();
+    const platform::native_queue native(the_session(), queue_order::in_order);
     // Repeated, since a thread that is left in unloaded code is a race.
     for (int round = 0; round < 50; ++round) {
         const loaded_library first(paths[0]);
         const loaded_library second(paths[1]);
-        runtime* shared = first->open(session.context(), session.device(), native.get());
+        runtime* shared = first->open(the_session().arguments(), native.handle());
         require(second->consume(*shared, first->produce(*shared, round)) == round,
                 "the second library did not get the first one's block");
         int* orphan = first->produce(*shared, round + 1);
@@ -145,15 +157,15 @@ void two_libraries(arguments paths) {
         require(second->consume(*shared, orphan) == round + 1, "the block went with its library");
         second->close(shared);
         second.unload();
-        require(strict::counts().live_allocations == 0, "memory was left behind");
+        require(strict::counts().live_allocations == before, "memory was left behind");
     }
 }
 
 } // namespace
-} // namespace suite::pool
+} // namespace suite::programs
 
 int main(int argc, char** argv) try {
-    using namespace suite::pool;
+    using namespace suite::programs;
     const std::map<std::string, void (*)(arguments)> modes{
         {"work-running", work_running},     {"handles-never-dropped", handles_never_dropped},
         {"static-handles", static_handles}, {"driver-gone", driver_gone},
@@ -163,6 +175,6 @@ int main(int argc, char** argv) try {
     require(argc > 1 && modes.contains(argv[1]), "the first argument is not a mode");
     modes.at(argv[1])({argv + 2, argv + argc});
 } catch (const std::exception& failure) {
-    std::cerr << "umem-pool-child: " << failure.what() << '\n';
+    std::cerr << "umem-child: " << failure.what() << '\n';
     return 1;
 }

@@ -1,0 +1,1 @@
+opencl_suite_sources = files('bad_handle_test.cpp', 'capabilities_test.cpp', 'failed_work_test.cpp')

@@ -1,0 +1,16 @@
+// What the test's shared library exports.
+#pragma once
+
+#include "runtime.hpp"
+
+namespace suite::programs {
+
+/// Each copy of the library does these with its own copy of umem's code.
+struct library_calls {
+    runtime* (*open)(const device_arguments&, queue_handle);
+    int* (*produce)(const runtime&, int value);
+    int (*consume)(const runtime&, int* block);
+    void (*close)(runtime*);
+};
+
+} // namespace suite::programs

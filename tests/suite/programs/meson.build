@@ -1,0 +1,91 @@
+# Each backend's code is compiled once, and linked for each of its drivers. The tests are in Meson
+# suites such as hip-device and hip-strict.
+quick_build = ['optimization=0', 'debug=false']
+
+foreach backend, details : backends
+  uses = [
+    umem_dep,
+    details['uses'],
+    declare_dependency(
+      compile_args: '-DUMEM_SUITE_' + backend.to_upper(),
+      include_directories: include_directories('../..', '../../drivers'),
+    ),
+  ]
+
+  parts = {}
+  foreach part, settings : {
+    # A unity build compiles the library a few times instead of once a file.
+    'test': [suite_sources + details['sources'], ['unity=on', 'unity_size=32']],
+    'child': [files('child.cpp'), []],
+    'no-exceptions': [files('no_exceptions.cpp'), ['cpp_eh=none', 'cpp_rtti=false']],
+    'no-exceptions-main': [files('no_exceptions_main.cpp'), []],
+  }
+    parts += {
+      part: static_library(
+        '@0@-@1@'.format(part, backend),
+        settings[0],
+        dependencies: [uses, part == 'test' ? catch2_dep : []],
+        override_options: quick_build + settings[1],
+        build_by_default: false,
+      ),
+    }
+  endforeach
+  library_code = static_library(
+    'library-' + backend,
+    'library.cpp',
+    dependencies: uses,
+    # GCC's unique symbols, which the standard library has, would keep it from ever being unloaded.
+    cpp_args: cpp.get_supported_arguments('-fno-gnu-unique'),
+    gnu_symbol_visibility: 'inlineshidden',
+    override_options: quick_build,
+    build_by_default: false,
+  )
+
+  foreach driver, setup : details['drivers']
+    name = '@0@-@1@'.format(backend, driver)
+    links = [uses, setup['links']]
+    suite = executable('umem-test-' + name, link_whole: parts['test'], dependencies: [links, catch2_dep])
+    child = executable('umem-child-' + name, link_whole: parts['child'], dependencies: [links, dependency('dl')])
+    no_exceptions = executable(
+      'umem-no-exceptions-' + name,
+      link_whole: [parts['no-exceptions'], parts['no-exceptions-main']],
+      dependencies: links,
+    )
+    libraries = []
+    foreach copy : ['first', 'second']
+      libraries += shared_module(
+        'umem-@0@-@1@'.format(copy, name),
+        link_whole: library_code,
+        dependencies: links,
+      )
+    endforeach
+
+    first_env = setup['runs']['suite']['env']
+    tests = {'no-exceptions': [[no_exceptions], first_env]}
+    foreach run, how : setup['runs']
+      tests += {run: [[suite, how['args']], how['env']]}
+    endforeach
+    foreach mode : [
+      'work-running',
+      'handles-never-dropped',
+      'static-handles',
+      'driver-gone',
+      'thread-running',
+      'task-holds-last-handle',
+    ]
+      tests += {mode: [[child, mode], first_env]}
+    endforeach
+    tests += {'two-libraries': [[child, 'two-libraries', libraries], first_env]}
+
+    # A machine may have a driver and no device for it.
+    launcher = driver == 'strict' ? find_program('env') : executable(
+      'umem-with-device-' + backend,
+      'with_device.cpp',
+      dependencies: links,
+      override_options: quick_build,
+    )
+    foreach test_name, command : tests
+      test(test_name, launcher, args: command[0], env: command[1], suite: name, timeout: 600)
+    endforeach
+  endforeach
+endforeach

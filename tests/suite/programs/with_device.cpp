@@ -1,0 +1,25 @@
+// Usage: umem-with-device-BACKEND [PROGRAM [ARGUMENTS...]]
+// Prints the device that the tests will choose, then becomes PROGRAM. With no device it says why,
+// and exits with the code that Meson takes for a skip.
+#include "../platform/platform.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <exception>
+
+int main(int argc, char** argv) {
+    constexpr int skipped = 77;
+    try {
+        std::puts(suite::the_session().name().c_str());
+    } catch (const std::exception& failure) {
+        std::fprintf(stderr, "%s\n", failure.what());
+        return skipped;
+    }
+    if (argc > 1) {
+        std::fflush(stdout);
+        execv(argv[1], argv + 1);
+        std::perror(argv[1]);
+        return 1;
+    }
+}
