@@ -30,21 +30,35 @@ if not catch2.found()
   subdir_done()
 endif
 
-# Every header must compile alone. `meson compile headers-alone` checks that.
-header_sources = []
-foreach header : run_command(files('../scripts/lib/list-headers'), check: true).stdout().split()
-  header_sources += configure_file(
-    input: 'header_alone.cpp.in',
-    output: 'alone_' + header.underscorify() + '.cpp',
-    configuration: {'HEADER': header},
+# Every header must compile alone, with no flags but its own vendor's. The target headers-alone
+# checks that.
+headers_alone = []
+foreach group, vendor_dep : {
+  'neutral': declare_dependency(),
+  'opencl': opencl_dep,
+  'level_zero': level_zero_headers_dep,
+  'hip': hip_dep.found() ? hip_support_dep : hip_dep,
+}
+  listed = run_command(files('../scripts/lib/list-headers'), group, check: true).stdout().split()
+  if not vendor_dep.found() or listed.length() == 0
+    continue
+  endif
+  header_sources = []
+  foreach header : listed
+    header_sources += configure_file(
+      input: 'header_alone.cpp.in',
+      output: 'alone_' + header.underscorify() + '.cpp',
+      configuration: {'HEADER': header},
+    )
+  endforeach
+  headers_alone += static_library(
+    'headers-alone-' + group,
+    header_sources,
+    dependencies: [umem_dep, vendor_dep],
+    override_options: ['optimization=0', 'debug=false', 'unity=off'],
+    build_by_default: false,
   )
 endforeach
-static_library(
-  'headers-alone',
-  header_sources,
-  dependencies: [umem_dep, support_dep],
-  override_options: ['optimization=0', 'debug=false', 'unity=off'],
-  build_by_default: false,
-)
+alias_target('headers-alone', headers_alone)
 
 subdir('suite')

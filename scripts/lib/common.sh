@@ -2,6 +2,7 @@
 # Shared by the scripts and .ci/run: building, and choosing a device.
 #   UMEM_BUILD_DIR  where to build (default: build/ in the source tree)
 #   UMEM_DEVICE     gpu, cpu, pocl, or part of a device's or platform's name
+#   ROCM_PATH       where ROCm is, if it is not the system's (default: /opt/rocm)
 
 set -euo pipefail
 
@@ -37,13 +38,20 @@ quietly() {
 configure() {
     local again=()
     [[ ! -f $build_dir/build.ninja ]] || again=(--reconfigure)
-    quietly meson setup "${again[@]}" "$@" "$build_dir" "$source_dir"
+    quietly meson setup "${again[@]}" "-Drocm_prefix=$rocm_prefix" "$@" "$build_dir" "$source_dir"
 }
 
 # build [NINJA TARGETS...]
 build() {
     say "Building in $build_dir"
     quietly ninja -C "$build_dir" -j "$(nproc)" "$@"
+}
+
+# build_tests [meson test's SELECTION...]
+build_tests() {
+    say "Building in $build_dir"
+    # Meson builds only what the chosen tests need. The wrapper stands in for running them.
+    quietly meson test -C "$build_dir" --wrapper true --logbase built "$@"
 }
 
 describe_device() {
@@ -78,7 +86,7 @@ choose_device() {
     say "Device: $device"
 }
 
-strict_layer=tests/drivers/libumem-strict-opencl.so
+strict_layer=tests/drivers/strict_opencl/libumem-strict-opencl.so
 
 # Switches this shell to the strict layer, which shows PoCL as a coarse-only GPU.
 use_strict_layer() {

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
-# Installs what is missing through apt. Each need is judged by trying it, so a machine that has
-# everything, from whatever source, needs neither root nor a network.
+# Installs what is missing. Each need is judged by trying it, so a machine that has everything,
+# from whatever source, needs neither root nor a network.
+
+rocm_prefix=${ROCM_PATH:-/opt/rocm}
 
 compiles() { # SOURCE [COMPILER FLAGS...]
     local source=$1
@@ -9,8 +11,8 @@ compiles() { # SOURCE [COMPILER FLAGS...]
         ${CXX:-c++} -std=c++20 -x c++ - -o /dev/null "$@"
 }
 
-has_header() {
-    compiles "#if !__has_include(<$1>)"$'\n#error\n#endif'
+has_header() { # HEADER [COMPILER FLAGS...]
+    compiles "#if !__has_include(<$1>)"$'\n#error\n#endif' "${@:2}"
 }
 
 # Succeeds if the need, named after its Debian package, is met.
@@ -19,6 +21,9 @@ is_present() {
     g++) compiles '#include <span>' ;;
     ninja-build) command -v ninja ;;
     ocl-icd-opencl-dev) has_header CL/cl.h && compiles '' -lOpenCL ;;
+    libze-dev) has_header level_zero/ze_api.h && compiles '' -lze_loader ;;
+    libamdhip64-dev) has_header hip/hip_version.h "-I$rocm_prefix/include" ;;
+    clang) command -v clang++-19 || command -v clang++ ;;
     opencl-clhpp-headers) has_header CL/opencl.hpp ;;
     catch2) pkg-config --exists catch2 ;;
     libbenchmark-dev) pkg-config --exists benchmark ;;
@@ -58,6 +63,17 @@ try_to_install() {
 
 # Installs the toolchain and any further packages, or ends the script.
 require() {
-    try_to_install g++ meson ninja-build pkg-config ocl-icd-opencl-dev "$@" ||
+    try_to_install g++ meson ninja-build pkg-config "$@" ||
         fail "Could not install the packages above. Install them and run this again."
+}
+
+# conda_install PREFIX PACKAGE... It changes nothing outside the prefix, and runs once for each.
+conda_install() {
+    local prefix=$1
+    shift
+    [[ ! -f $prefix/.complete ]] || return 0
+    command -v micromamba >/dev/null || fail "micromamba is needed to fetch from conda-forge: $*"
+    say "Installing from conda-forge into $prefix: $*"
+    quietly micromamba create -y -p "$prefix" --override-channels -c conda-forge "$@" || exit
+    touch "$prefix/.complete"
 }

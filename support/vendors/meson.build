@@ -21,9 +21,11 @@ if get_option('level_zero').require(
   run_command(read_header, 'level_zero/ze_api.h', level_zero_args, check: false).returncode() == 0,
   error_message: 'there is no level_zero/ze_api.h',
 ).allowed()
-  loader = cpp.find_library('ze_loader')
-  level_zero_headers_dep = declare_dependency(compile_args: level_zero_args)
-  level_zero_dep = declare_dependency(dependencies: [level_zero_headers_dep, loader])
+  loader = cpp.find_library('ze_loader', required: get_option('level_zero'))
+  if loader.found()
+    level_zero_headers_dep = declare_dependency(compile_args: level_zero_args)
+    level_zero_dep = declare_dependency(dependencies: [level_zero_headers_dep, loader])
+  endif
 endif
 
 hip_headers_dep = missing_dep
@@ -41,17 +43,18 @@ if get_option('hip').require(
   run_command(read_header, 'hip/hip_version.h', hip_args, check: false).returncode() == 0,
   error_message: 'there is no hip/hip_version.h',
 ).allowed()
-  if hip_is_nvidia
-    hip_runtime = [
-      cpp.find_library('cudart_static', dirs: [cuda / 'lib', cuda / 'lib64']),
-      cpp.find_library('dl', required: false),
-      cpp.find_library('rt', required: false),
-    ]
-  else
-    hip_runtime = cpp.find_library('amdhip64', dirs: rocm / 'lib')
+  runtime = cpp.find_library(
+    hip_is_nvidia ? 'cudart_static' : 'amdhip64',
+    dirs: hip_is_nvidia ? [cuda / 'lib', cuda / 'lib64'] : [rocm / 'lib'],
+    required: get_option('hip'),
+  )
+  if runtime.found()
+    hip_headers_dep = declare_dependency(compile_args: hip_args)
+    cudart_needs = [cpp.find_library('dl', required: false), cpp.find_library('rt', required: false)]
+    hip_dep = declare_dependency(
+      dependencies: [hip_headers_dep, runtime, hip_is_nvidia ? cudart_needs : []],
+    )
   endif
-  hip_headers_dep = declare_dependency(compile_args: hip_args)
-  hip_dep = declare_dependency(dependencies: [hip_headers_dep, hip_runtime])
 endif
 
 summary(

@@ -14,17 +14,24 @@
 #include <support/kernels/twins.hpp>
 #endif
 
+#include <memory>
+
 namespace suite {
+
+inline std::unique_ptr<platform::session> open_session() {
+#ifndef UMEM_SUITE_OPENCL
+    support::register_twins();
+#endif
+    return std::make_unique<platform::session>();
+}
 
 /// One session for the whole process, since a GPU takes long to make one.
 inline platform::session& the_session() {
-    // Never destroyed: drivers may unload first.
-    static auto* const only = [] {
-#ifndef UMEM_SUITE_OPENCL
-        support::register_twins();
+#ifdef UMEM_SUITE_LEVEL_ZERO
+    static const auto only = open_session(); // The loader's leak checker sees it go.
+#else
+    static auto* const only = open_session().release(); // These drivers may unload first.
 #endif
-        return new platform::session;
-    }();
     return *only;
 }
 

@@ -134,7 +134,7 @@ TEST_CASE("Threads that race with shutdown succeed or are told of it", "[pool]")
     }
 }
 
-TEST_CASE("After abandon nothing calls the driver or waits", "[pool]") {
+TEST_CASE("After abandon nothing calls the driver or waits", "[pool][leaks]") {
     platform::session& session = the_session();
     strict_audit audit;
     audit.leaks_expected = true;

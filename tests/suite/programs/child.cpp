@@ -24,6 +24,12 @@ void require(bool holds, const std::string& failure) {
     }
 }
 
+/// Never destroyed, since work and threads are still running at exit.
+platform::session& lasting_session() {
+    static auto* const only = open_session().release();
+    return *only;
+}
+
 /// Where the driver counts references, it holds the only ones to its context and queue.
 runtime new_runtime() {
     if (facts::counts_references) {
@@ -31,13 +37,14 @@ runtime new_runtime() {
         const platform::native_queue native(own, queue_order::in_order);
         return open_runtime(own.arguments(), native.handle());
     }
-    static auto* const natives = new queue_keeper(the_session()); // It must outlive every handle.
-    return open_runtime(the_session().arguments(), natives->make());
+    static auto* const natives =
+        new queue_keeper(lasting_session()); // It must outlive every handle.
+    return open_runtime(lasting_session().arguments(), natives->make());
 }
 
 /// What the platform holds, before umem is used.
 std::size_t allocations_at_start() {
-    the_session();
+    lasting_session();
     return strict::counts().live_allocations;
 }
 
@@ -144,12 +151,12 @@ private:
 void two_libraries(arguments paths) {
     require(paths.size() == 2, "give the paths of two libraries");
     const std::size_t before = allocations_at_start();
-    const platform::native_queue native(the_session(), queue_order::in_order);
+    const platform::native_queue native(lasting_session(), queue_order::in_order);
     // Repeated, since a thread that is left in unloaded code is a race.
     for (int round = 0; round < 50; ++round) {
         const loaded_library first(paths[0]);
         const loaded_library second(paths[1]);
-        runtime* shared = first->open(the_session().arguments(), native.handle());
+        runtime* shared = first->open(lasting_session().arguments(), native.handle());
         require(second->consume(*shared, first->produce(*shared, round)) == round,
                 "the second library did not get the first one's block");
         int* orphan = first->produce(*shared, round + 1);

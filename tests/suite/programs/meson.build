@@ -1,6 +1,7 @@
 # Each backend's code is compiled once, and linked for each of its drivers. The tests are in Meson
 # suites such as hip-device and hip-strict.
 quick_build = ['optimization=0', 'debug=false']
+as_one_file = ['unity=on', 'unity_size=100'] # Each file would instantiate the library again.
 
 foreach backend, details : backends
   uses = [
@@ -14,8 +15,8 @@ foreach backend, details : backends
 
   parts = {}
   foreach part, settings : {
-    # A unity build compiles the library a few times instead of once a file.
-    'test': [suite_sources + details['sources'], ['unity=on', 'unity_size=32']],
+    'shared-cases': [suite_sources, as_one_file],
+    'own-cases': [details['sources'], as_one_file],
     'child': [files('child.cpp'), []],
     'no-exceptions': [files('no_exceptions.cpp'), ['cpp_eh=none', 'cpp_rtti=false']],
     'no-exceptions-main': [files('no_exceptions_main.cpp'), []],
@@ -24,7 +25,7 @@ foreach backend, details : backends
       part: static_library(
         '@0@-@1@'.format(part, backend),
         settings[0],
-        dependencies: [uses, part == 'test' ? catch2_dep : []],
+        dependencies: [uses, part.endswith('cases') ? catch2_dep : []],
         override_options: quick_build + settings[1],
         build_by_default: false,
       ),
@@ -44,8 +45,16 @@ foreach backend, details : backends
   foreach driver, setup : details['drivers']
     name = '@0@-@1@'.format(backend, driver)
     links = [uses, setup['links']]
-    suite = executable('umem-test-' + name, link_whole: parts['test'], dependencies: [links, catch2_dep])
-    child = executable('umem-child-' + name, link_whole: parts['child'], dependencies: [links, dependency('dl')])
+    suite = executable(
+      'umem-test-' + name,
+      link_whole: [parts['shared-cases'], parts['own-cases']],
+      dependencies: [links, catch2_dep],
+    )
+    child = executable(
+      'umem-child-' + name,
+      link_whole: parts['child'],
+      dependencies: [links, dependency('dl')],
+    )
     no_exceptions = executable(
       'umem-no-exceptions-' + name,
       link_whole: [parts['no-exceptions'], parts['no-exceptions-main']],

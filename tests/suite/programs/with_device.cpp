@@ -11,6 +11,9 @@
 int main(int argc, char** argv) {
     constexpr int skipped = 77;
     try {
+        // A Level Zero device may lack the sort of queue that the environment asks for.
+        const suite::platform::native_queue tried(suite::the_session(),
+                                                  suite::queue_order::in_order);
         std::puts(suite::the_session().name().c_str());
     } catch (const std::exception& failure) {
         std::fprintf(stderr, "%s\n", failure.what());

@@ -1,0 +1,92 @@
+# shellcheck shell=bash
+# The stages that only read or compile the code.
+
+# shellcheck source=.ci/lib/builds.sh
+source "$(dirname "${BASH_SOURCE[0]}")/builds.sh"
+
+warnings=(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror)
+vendor_flags=(-DCL_TARGET_OPENCL_VERSION=300 -D__HIP_PLATFORM_AMD__)
+
+# How each driver shows in a list of included files, or of undefined symbols.
+declare -A vendor_traces=(
+    [opencl]='^/.*/CL/| U cl[A-Z]'
+    [level_zero]='^/.*/level_zero/| U ze[A-Z]'
+    [hip]='^/.*/hip/| U hip[A-Z]'
+)
+
+stage_headers() {
+    use_test_build
+    build headers-alone
+
+    # g++ has found any missing standard header, so clang can read those precompiled.
+    local standard=$build_dir/standard.hpp group
+    local clang=(clang++-19 -std=c++20 -Iinclude "${vendor_flags[@]}" "${warnings[@]}")
+    grep -rhE '^#include <[a-z_]+>$' include | sort -u >"$standard"
+    "${clang[@]}" "$standard" -o "$standard.pch"
+    for group in neutral "${all_backends[@]}"; do
+        scripts/lib/list-headers "$group"
+    done | xargs -P "$(nproc)" -I{} \
+        "${clang[@]}" -include-pch "$standard.pch" -include {} -fsyntax-only -x c++ /dev/null
+}
+
+# Checks that the text has lines of the owner's, and of no other backend's.
+check_only_own() { # OWNER TEXT
+    local backend found
+    for backend in "${all_backends[@]}"; do
+        found=$(grep -E "${vendor_traces[$backend]}" <<<"$2") || true
+        if [[ $backend == "$1" ]]; then
+            [[ -n $found ]] || fail "$1 uses nothing of its own driver's, so this check is broken"
+        else
+            [[ -z $found ]] || fail "$1 depends on ${backend_names[$backend]}: $found"
+        fi
+    done
+}
+
+# Each backend includes and calls its own driver only, and builds where there is no other.
+stage_isolation() {
+    local group included library
+    for group in neutral "${all_backends[@]}"; do
+        included=$(scripts/lib/list-headers "$group" | sed 's/.*/#include <&>/' |
+            g++ -std=c++20 -Iinclude "${vendor_flags[@]}" -M -x c++ - | tr ' ' '\n')
+        check_only_own "$group" "$included"
+    done
+
+    use_test_build
+    for group in "${all_backends[@]}"; do
+        library=tests/suite/programs/liblibrary-$group.a
+        build "$library"
+        check_only_own "$group" "$(nm --undefined-only "$build_dir/$library")"
+    done
+    for group in "${all_backends[@]}"; do
+        use_build "only-$group" -Dtests=enabled -D{opencl,level_zero,hip}=disabled "-D$group=enabled"
+    done
+}
+
+# HIP's NVIDIA platform, with the system's HIP headers and the newer ones. CI has no GPU to run on.
+stage_nvidia() {
+    fetch_newer_headers
+    use_test_build
+    use_hip_on_nvidia -Dtests=enabled -Doptimization=0 -Ddebug=false -Dunity=on -Dunity_size=32
+    local programs=tests/suite/programs
+    build "$programs/umem-no-exceptions-hip-device" "$programs/libown-cases-hip.a"
+    configure "-Dhip_headers=$newer_headers"
+    build "$programs/umem-no-exceptions-hip-device"
+    configure -Dhip_headers=
+}
+
+stage_format() {
+    find include support tests examples benchmarks -name '*.[ch]pp' -print0 |
+        xargs -0 clang-format-19 --dry-run --Werror
+}
+
+stage_shell() {
+    shellcheck -x .ci/run .ci/lib/*.sh scripts/{bench,demo,test} scripts/lib/{*.sh,list-headers}
+}
+
+stage_tidy() {
+    use_clang_build clang
+    # Catch2's own main is not this project's code. The alone_ files only repeat the headers, and
+    # the code that backends share is read once, as OpenCL's.
+    local repeats='catch_main|/alone_|/lib(shared-cases|child|library|no-exceptions[a-z-]*)-(hip|level_zero)'
+    quietly run-clang-tidy-19 -quiet -j "$(nproc)" -p "$build_dir" "^(?!.*($repeats))"
+}
