@@ -64,13 +64,7 @@ public:
     result<void> deallocate_on(const queue<backend_type>& on, void* pointer) const {
         return handle_.run("heap::deallocate_on", [&](auto& owner, auto& state) -> result<void> {
             UMEM_TRY(require_same_device(on));
-            // Only a submit can use memory that changes hands, and umem knows of those.
-            const bool freed = detail::try_deallocate(
-                owner, state, pointer, state.changes_hands ? nullptr : on.handle_.get());
-            if (freed && !state.changes_hands) {
-                on.handle_.get()->has_ordered_frees.store(true, std::memory_order_release);
-            }
-            return freed ? result<void>{} : detail::explain_refused_free(owner, state, pointer);
+            return detail::deallocate_on(owner, state, *on.handle_.get(), pointer);
         });
     }
 

@@ -129,9 +129,11 @@ private:
     result<void> try_to_stage(device_state& device, queue_state& queue,
                               const detail::checked_copy& job) const {
         UMEM_TRY(detail::require_may_wait(device));
+        UMEM_TRY(queue.require_not_capturing());
         const copier_options& options = state_->options;
         const std::size_t bytes = job.shape.bytes();
-        const std::size_t threads = threads_for(bytes);
+        // Another thread's commands would go to another stream.
+        const std::size_t threads = queue.is_thread_bound() ? 1 : threads_for(bytes);
         const detail::chunked_copy chunks(
             job.shape, std::min(options.piece_bytes, std::max(least_chunk, bytes / (4 * threads))));
         const std::size_t wanted = std::min(threads, (chunks.count() + 1) / 2);

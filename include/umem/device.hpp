@@ -8,6 +8,7 @@
 
 #include <optional>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 namespace umem {
@@ -21,7 +22,8 @@ namespace umem {
 template <backend Backend>
 class device {
 public:
-    /// Retains the context. Fails on a null handle, or a device that is not in the context.
+    /// Retains the context, or borrows it if the driver counts no references. Fails
+    /// on a null handle, or a device that is not in the context.
     static result<device> adopt(Backend::context_type context, Backend::device_type id) {
         return adopt(context, std::span(&id, 1));
     }
@@ -41,7 +43,21 @@ public:
         return device(detail::device_handle<Backend>(state));
     }
 
-    /// Retains a queue of this device. Adopting the same queue again gives another handle to it.
+    /// For a driver that has no contexts.
+    static result<device> adopt(Backend::device_type id)
+        requires std::is_empty_v<typename Backend::context_type>
+    {
+        return adopt({}, id);
+    }
+
+    static result<device> adopt(std::span<const typename Backend::device_type> ids)
+        requires std::is_empty_v<typename Backend::context_type>
+    {
+        return adopt({}, ids);
+    }
+
+    /// Retains a queue of this device, or borrows it if the driver counts no references.
+    /// Adopting the same queue again gives another handle to it.
     result<queue<Backend>> adopt(Backend::queue_type native) const {
         return run_locked("device::adopt", [&](state_type& state, auto&) -> result<queue<Backend>> {
             const result<detail::queue_state<Backend>*> adopted =

@@ -23,6 +23,7 @@ enum class errc {
     work_failed,          ///< Submitted work ended in failure.
     device_lost,          ///< The device no longer answers. Every later call says the same.
     closed,               ///< The queue was detached, or the device shut down or abandoned.
+    capturing,            ///< The call needs a stream that is being captured into a graph.
 };
 
 template <class T>

@@ -43,6 +43,10 @@ struct heap_options {
     /// For `PinnedHost`: memory that only copies use, which any device can pin.
     bool copies_only = false;
 
+    /// For `PinnedHost` and host `USM`. If false, and the driver has such memory, the device may
+    /// cache it. It then changes hands, though nothing is mapped.
+    bool coherent = true;
+
     /// For `AutoZeroCopy`.
     zero_copy_mode zero_copy = zero_copy_mode::automatic;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/captured_memory.hpp>
 #include <umem/detail/commands/copy.hpp>
 #include <umem/detail/ordering/host_task.hpp>
 #include <umem/event.hpp>
@@ -39,7 +40,8 @@ concept fill_pattern =
     std::is_trivially_copyable_v<T> && std::has_single_bit(sizeof(T)) && sizeof(T) <= 128;
 
 /// A driver queue that umem orders memory on, from `device::adopt`. A cheap shared handle;
-/// thread-safe. Dropping it never waits.
+/// thread-safe. Dropping it never waits. HIP and Level Zero do not count references, so there the
+/// last handle detaches the queue, and must go before the caller destroys that.
 ///
 /// A call that fails before it enqueues the caller's work changes nothing. Waits fail inside a
 /// callable or a host task. A failure that had no caller, such as a guard's, is returned once by
@@ -48,6 +50,17 @@ template <backend Backend>
 class queue {
 public:
     using backend_type = Backend;
+
+    queue(const queue&) = default;
+    queue(queue&&) noexcept = default;
+    ~queue() = default;
+
+    // Swaps, so that the old queue is detached before its device goes.
+    queue& operator=(queue other) noexcept {
+        std::swap(handle_, other.handle_);
+        std::swap(loan_, other.loan_);
+        return *this;
+    }
 
     /// Takes every heap that is not `named_only` from the host, then runs `callable`. Once that
     /// has run, the work counts as submitted, even if it failed or threw.
@@ -130,12 +143,12 @@ public:
 
     /// An event behind everything now on the queue. Flushes the queue.
     result<event<Backend>> record() const {
-        return handle_.run_locked("queue::record",
-                                  [&](auto& device, auto&, auto& state) -> result<event<Backend>> {
-                                      auto recorded = detail::record(device, state);
-                                      UMEM_TRY(recorded);
-                                      return event<Backend>(handle_, std::move(recorded).value());
-                                  });
+        return handle_.run_locked(
+            "queue::record", [&](auto& device, auto& lock, auto& state) -> result<event<Backend>> {
+                auto recorded = detail::record(device, lock, state);
+                UMEM_TRY(recorded);
+                return event<Backend>(handle_, std::move(recorded).value());
+            });
     }
 
     /// Holds later submits on this queue behind `earlier`, an event of the same device. The host
@@ -145,6 +158,7 @@ public:
             if (earlier.queue_.device() != &device) {
                 return detail::fail(errc::invalid_argument, "the event is not of this device");
             }
+            UMEM_TRY(state.require_not_capturing());
             const std::array events{earlier.native()};
             UMEM_TRY(detail::submit_command(device, state, {}, [&](Backend& calls) {
                 const std::lock_guard lock(device.mutex);
@@ -181,6 +195,32 @@ public:
             });
     }
 
+    /// Call it before the driver's capture of this stream begins. Captured submits, copies and
+    /// fills move nothing and count as no work, and umem notes what they could use.
+    result<void> begin_capture() const
+        requires capturing_backend<Backend>
+    {
+        return handle_.run_locked("queue::begin_capture",
+                                  [](auto& device, auto&, auto& state) -> result<void> {
+                                      UMEM_TRY(detail::require_attached(device, state));
+                                      return detail::begin_capture(device, state);
+                                  });
+    }
+
+    /// Call it once the driver's capture has ended, and keep the result for as long as the graph.
+    result<captured_memory<Backend>> end_capture() const
+        requires capturing_backend<Backend>
+    {
+        return handle_.run_locked(
+            "queue::end_capture",
+            [](auto& device, auto&, auto& state) -> result<captured_memory<Backend>> {
+                UMEM_TRY(device.calls.require_open());
+                auto ended = detail::end_capture(device, state);
+                UMEM_TRY(ended);
+                return captured_memory<Backend>(device, std::move(ended).value());
+            });
+    }
+
     /// Stops using the driver's queue, without waiting for its work. Memory that the work uses
     /// stays safe, and waits and events still work. Later submits fail with `errc::closed`.
     result<void> detach() const {
@@ -209,7 +249,9 @@ private:
     using device_state = detail::device_state<Backend>;
     using state_type = detail::queue_state<Backend>;
 
-    explicit queue(detail::handle<Backend, state_type> held) : handle_(std::move(held)) {}
+    explicit queue(detail::handle<Backend, state_type> held)
+        : handle_(std::move(held)),
+          loan_(Backend::traits.retains_queues ? nullptr : handle_.get()) {}
 
     template <class Callable>
     result<void> submit_using(const detail::use_list& uses, Callable& callable) const {
@@ -262,6 +304,7 @@ private:
     }
 
     detail::handle<Backend, state_type> handle_;
+    detail::ref<state_type, detail::borrows_queue> loan_;
 };
 
 } // namespace umem

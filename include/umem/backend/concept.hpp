@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/backend/traits.hpp>
 #include <umem/block_info.hpp>
 #include <umem/capabilities.hpp>
 #include <umem/result.hpp>
@@ -50,8 +51,9 @@ struct operand {
 /// A driver's calls and capabilities, with no logic. One object stands for one device, or for
 /// several of one context.
 ///
-/// Every call must be thread-safe. Only `wait`, `allocate` and `free` may block. A call that fails
-/// has no effect. Queues and events are handles whose default value means none.
+/// Every call must be thread-safe, within what a queue's traits allow. Only `close`, `wait`,
+/// `allocate`, `free` and a copy of ordinary host memory may block. A call that fails has no
+/// effect. An event's default value means none.
 template <class B>
 concept backend =
     std::movable<B> &&
@@ -60,7 +62,9 @@ concept backend =
              typename B::event_type event, void* pointer, std::size_t bytes, allocation memory,
              const operand at, int code, typename B::advice_type advice,
              std::span<const typename B::event_type> events, std::span<const std::byte> pattern,
-             command_state& state) {
+             command_state& state, typename B::hold_type hold) {
+        { B::traits } -> std::convertible_to<driver_traits>;
+
         // What a submit's callable returns. `int(status)` is the driver's code.
         typename B::status_type;
 
@@ -69,10 +73,14 @@ concept backend =
         driver.close();
         { driver.offers() } -> std::same_as<const capabilities&>;
 
-        // Checks and retains a queue, and says whether it runs commands in order.
-        { driver.adopt_queue(queue) } -> std::same_as<result<bool>>;
-        { driver.create_queue(queue) } -> std::same_as<driver_status>; // In order.
+        // The one value for all handles that mean this queue.
+        { B::canonical(queue) } -> std::same_as<typename B::queue_type>;
+        // Checks a queue of the caller's, and retains it if the driver can.
+        { driver.adopt_queue(queue) } -> std::same_as<result<queue_traits>>;
         driver.release_queue(queue);
+        // A queue of umem's own, on which a command's event ends after every earlier command.
+        { driver.create_queue(queue) } -> std::same_as<driver_status>;
+        driver.destroy_queue(queue);
         { driver.flush(queue) } -> std::same_as<driver_status>;
 
         // Sets `base`, aligned to 128 bytes, and `token`. `queue` is umem's own, and is never busy
@@ -80,7 +88,8 @@ concept backend =
         { driver.allocate(memory, queue) } -> std::same_as<driver_status>;
         driver.free(memory, queue);
 
-        // Commands. They start after `events`, and the last argument receives their own event.
+        // Commands. They start after `events`, which are earlier ones of the same queue, and the
+        // last argument receives their own event.
         { driver.map(queue, pointer, bytes, events, event) } -> std::same_as<driver_status>;
         { driver.unmap(queue, pointer, bytes, events, event) } -> std::same_as<driver_status>;
         // Ends after every earlier command.
@@ -99,14 +108,47 @@ concept backend =
 
         { driver.query(event, state) } -> std::same_as<driver_status>;
         { driver.wait(event) } -> std::same_as<driver_status>;
-        // An event that ends when the host signals it.
-        { driver.create_host_event(event) } -> std::same_as<driver_status>;
-        { driver.signal(event) } -> std::same_as<driver_status>;
+        // The event may be pending still, and commands may be waiting for it.
         driver.release_event(event);
+
+        // Holds later commands until the host lets go.
+        { driver.hold(queue, hold) } -> std::same_as<driver_status>;
+        { driver.let_go(hold) } -> std::same_as<driver_status>;
 
         { B::code_name(code) } -> std::convertible_to<std::string_view>;
         // Asked after a failure. `queue` is an idle queue of umem's own, or none.
         { driver.is_lost(code, queue) } -> std::same_as<bool>;
     };
+
+/// Its queues can record commands into a graph in place of running them.
+template <class B>
+concept capturing_backend = requires(B& driver, typename B::queue_type queue, bool& capturing) {
+    // True too for a default queue whose use would spoil another queue's capture.
+    { driver.is_capturing(queue, capturing) } -> std::same_as<driver_status>;
+    // The queue's events so far should stay usable during a capture that is about to begin.
+    driver.expect_capture(queue);
+    // Whether a code means that a call was not made, because it would have spoilt a capture.
+    { B::is_capture_refusal(0) } -> std::same_as<bool>;
+};
+
+/// It has a queue with `implicit_order::default_queue`.
+template <class B>
+concept default_queue_backend = requires(B& driver, typename B::queue_type queue) {
+    // Blocks until that queue and every blocking queue have drained.
+    { driver.finish_default(queue) } -> std::same_as<driver_status>;
+};
+
+/// It can let the device reach the caller's own memory where it is. Both calls may block.
+template <class B>
+concept pinning_backend = requires(B& driver, void* host, std::size_t bytes, void*& on_device) {
+    { driver.pin(host, bytes, on_device) } -> std::same_as<driver_status>;
+    { driver.unpin(host) } -> std::same_as<driver_status>;
+};
+
+/// An allocation must be made resident before a kernel reaches it through a stored pointer.
+template <class B>
+concept residency_backend = requires(B& driver, const operand whole) {
+    { driver.make_resident(whole) } -> std::same_as<driver_status>;
+};
 
 } // namespace umem

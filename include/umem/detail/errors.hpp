@@ -59,6 +59,16 @@ template <class... Parts>
     return {code, join(call, " failed with ", code_name, " (", driver_code, ")"), driver_code};
 }
 
+/// Turns a backend's status into a result, for calls made before there is a `driver`.
+template <class Status>
+result<void> checked(const char* call, Status status, std::string_view (*code_name)(int)) {
+    const int code = static_cast<int>(status);
+    if (code == 0) {
+        return {};
+    }
+    return driver_error(errc::driver_failure, call, code_name(code), code);
+}
+
 /// A failure that had no caller to go to, kept for the next one. The first is kept.
 class kept_failure {
 public:
@@ -80,6 +90,17 @@ public:
 private:
     result<void> kept_;
 };
+
+/// A driver call that something depends on, with no caller to try it again.
+template <class Call>
+result<void> persist(Call call) {
+    constexpr int retries = 2;
+    result<void> outcome = call();
+    for (int retry = 0; !outcome && retry < retries; ++retry) {
+        outcome = call();
+    }
+    return outcome;
+}
 
 [[gnu::cold]] inline error moved_from() {
     return fail(errc::invalid_argument, "the handle is empty, because it was moved from");

@@ -31,6 +31,13 @@ result<void> require_registrable(device_state<B>& device, const void* pointer, s
         return fail(errc::overlap, "the ", bytes, " bytes at ", pointer, " overlap the ",
                     other->size(), " registered at ", static_cast<const void*>(other->base()));
     }
+    for (heap_state<B>* dropped : device.range_heaps) {
+        const registered_range* stale = dropped->ranges->overlapping(pointer, bytes);
+        if (stale != nullptr && stale->is_pinned()) {
+            return fail(errc::overlap, "the ", bytes, " bytes at ", pointer, " overlap a range of ",
+                        "a dropped heap, which stays pinned until device::finish or a trim");
+        }
+    }
     return {};
 }
 
@@ -41,17 +48,15 @@ result<heap_state<B>*> range_heap_of(device_state<B>& device, heap_state<B>& own
         return owner.companion.get();
     }
     const capabilities& offered = device.calls.offers();
-    const kind_support& system = offered[memory_kind::system];
-    if (!system.available && !offered[memory_kind::device].available) {
+    const bool mirrors = !offered[memory_kind::system].available && !pinning_backend<B>;
+    if (mirrors && !offered[memory_kind::device].available) {
         return fail(errc::unsupported, offered.name, " can neither reach nor mirror host memory");
     }
-    heap_state<B>& heap = emplace_heap(device,
-                                       {.kind = memory_kind::system,
-                                        .changes_hands = !system.available,
-                                        .needs_maps = !system.available},
-                                       {.named_only = owner.options.named_only});
+    heap_state<B>& heap = emplace_heap(
+        device, {.kind = memory_kind::system, .changes_hands = mirrors, .needs_maps = mirrors},
+        {.named_only = owner.options.named_only});
     heap.ranges = std::make_unique<range_table>();
-    if (!system.available) {
+    if (mirrors) {
         heap_options hidden = owner.options;
         hidden.named_only = true;
         heap.companion = ref(&emplace_heap(device, {.kind = memory_kind::device}, hidden));
@@ -82,6 +87,23 @@ result<operand> make_mirror(device_state<B>& device, device_lock& lock, heap_sta
                       static_cast<std::byte*>(stored.value()) + padding);
 }
 
+/// The device's address for the range, or null if it need not be pinned.
+template <backend B>
+result<void*> pin_range(device_state<B>& device, device_lock& lock, void* pointer,
+                        std::size_t bytes) {
+    void* on_device = nullptr;
+    if constexpr (pinning_backend<B>) {
+        if (!device.calls.offers()[memory_kind::system].available) {
+            UMEM_TRY(require_registrable(device, pointer, bytes));
+            UMEM_TRY(device.unlocked(lock, [&] {
+                return device.calls.call(
+                    [&](B& calls) { return calls.pin(pointer, bytes, on_device); });
+            }));
+        }
+    }
+    return on_device;
+}
+
 template <backend B>
 result<void*> register_range(device_state<B>& device, device_lock& lock, heap_state<B>& owner,
                              void* pointer, std::size_t bytes) {
@@ -92,11 +114,14 @@ result<void*> register_range(device_state<B>& device, device_lock& lock, heap_st
     const result<operand> mirror =
         heap.companion ? make_mirror(device, lock, *heap.companion, pointer, bytes) : operand{};
     UMEM_TRY(mirror);
+    const pinning_scope<B> alone(device, lock);
+    const result<void*> pinned_at = pin_range(device, lock, pointer, bytes);
+    UMEM_TRY(pinned_at);
     registered_range& added = heap.ranges->add({.base = static_cast<std::byte*>(pointer),
                                                 .size = bytes,
                                                 .owner = &heap,
                                                 .kind = heap.kind},
-                                               mirror.value());
+                                               mirror.value(), pinned_at.value());
     if (added.is_mirrored()) {
         const std::size_t whole = round_up(bytes, slab_alignment);
         added.smallest_block = unlimited;
@@ -115,6 +140,10 @@ result<void> unregister_range(device_state<B>& device, device_lock& lock, heap_s
     UMEM_TRY(device.require_outside_callable("unregister a range"));
     heap_state<B>* heap = owner.companion.get();
     for (bool waited = false;; waited = true) {
+        std::optional<pinning_scope<B>> alone;
+        if (waited) {
+            alone.emplace(device, lock);
+        }
         registered_range* found = heap != nullptr ? heap->ranges->overlapping(pointer) : nullptr;
         if (found == nullptr || found->base() != pointer) {
             return fail(errc::unknown_pointer, static_cast<const void*>(pointer),
@@ -127,9 +156,9 @@ result<void> unregister_range(device_state<B>& device, device_lock& lock, heap_s
                 try_deallocate(device, *heap->companion,
                                device.slabs.find(found->mirror.pointer)->info().base);
             }
-            heap->ranges->remove(*found);
-            return {};
+            return remove_range(device, lock, *heap, *found);
         }
+        alone.reset();
         UMEM_TRY(finish_using(device, lock, pointer));
     }
 }

@@ -16,6 +16,8 @@ public:
         }
     }
 
+    bool try_lock() noexcept { return !locked_.exchange(true, std::memory_order_acquire); }
+
     void unlock() noexcept { locked_.store(false, std::memory_order_release); }
 
 private:

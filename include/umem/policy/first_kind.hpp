@@ -19,6 +19,7 @@ namespace umem {
         "shared unified shared memory (USM)",
         "pinned memory for copies",
         "ordinary host memory",
+        "pinned host memory that the device may cache",
     };
     return words[static_cast<std::size_t>(kind)];
 }
@@ -46,6 +47,18 @@ inline result<memory_plan> plan_first_kind(const char* policy_name,
     }
     return detail::fail(errc::unsupported, policy_name, " needs ", needed, ", which ", offered.name,
                         " lacks");
+}
+
+/// `plan_first_kind` for pinned host memory, which is not coherent where `options` allow that.
+inline result<memory_plan> plan_host_kind(const char* policy_name,
+                                          std::initializer_list<memory_kind> coherent_kinds,
+                                          const capabilities& offered,
+                                          const heap_options& options) {
+    constexpr memory_kind cached = memory_kind::noncoherent_host;
+    if (!options.coherent && !options.atomics && offered[cached].available) {
+        return plan_first_kind(policy_name, {cached}, offered, options);
+    }
+    return plan_first_kind(policy_name, coherent_kinds, offered, options);
 }
 
 } // namespace umem

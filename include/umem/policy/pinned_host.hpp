@@ -15,8 +15,8 @@ struct PinnedHost {
         if (options.copies_only) {
             return plan_first_kind(name, {memory_kind::staging}, offered, options);
         }
-        return plan_first_kind(name, {memory_kind::usm_host, memory_kind::fine_grain}, offered,
-                               options);
+        return plan_host_kind(name, {memory_kind::usm_host, memory_kind::fine_grain}, offered,
+                              options);
     }
 };
 

@@ -16,9 +16,10 @@ struct USM {
             return plan_first_kind(name, {memory_kind::usm_device, memory_kind::device}, offered,
                                    options);
         }
-        const bool host = options.kind == usm_kind::host;
-        return plan_first_kind(name, {host ? memory_kind::usm_host : memory_kind::usm_shared},
-                               offered, options);
+        if (options.kind == usm_kind::host) {
+            return plan_host_kind(name, {memory_kind::usm_host}, offered, options);
+        }
+        return plan_first_kind(name, {memory_kind::usm_shared}, offered, options);
     }
 };
 

@@ -18,7 +18,11 @@ public:
     using event_type = cl_event;
     using status_type = cl_int;
     using advice_type = cl_mem_advice_intel;
+    using hold_type = cl_event;
     using event_list = detail::opencl_events;
+
+    static constexpr driver_traits traits{
+        .retains_queues = true, .thread_safe_queues = true, .unmaps_before_free = true};
 
     static result<opencl> open(cl_context context, std::span<const cl_device_id> devices) {
         if (context == nullptr ||
@@ -39,11 +43,16 @@ public:
 
     [[nodiscard]] const capabilities& offers() const { return capabilities_; }
 
-    result<bool> adopt_queue(cl_command_queue queue) {
-        result<bool> in_order = detail::opencl_queue_order(queue, context_, devices_);
+    static cl_command_queue canonical(cl_command_queue queue) { return queue; }
+
+    result<queue_traits> adopt_queue(cl_command_queue queue) {
+        if (queue == nullptr) {
+            return detail::fail(errc::invalid_argument, "the queue is null");
+        }
+        const result<bool> in_order = detail::opencl_queue_order(queue, context_, devices_);
         UMEM_TRY(in_order);
         UMEM_TRY(detail::opencl_checked("clRetainCommandQueue", clRetainCommandQueue(queue)));
-        return in_order;
+        return queue_traits{.in_order = in_order.value()};
     }
 
     driver_status create_queue(cl_command_queue& queue) {
@@ -53,6 +62,7 @@ public:
     }
 
     static void release_queue(cl_command_queue queue) { clReleaseCommandQueue(queue); }
+    static void destroy_queue(cl_command_queue queue) { release_queue(queue); }
 
     static driver_status flush(cl_command_queue queue) { return {"clFlush", clFlush(queue)}; }
 
@@ -92,14 +102,25 @@ public:
         return {"clWaitForEvents", clWaitForEvents(1, &event)};
     }
 
-    driver_status create_host_event(cl_event& event) {
+    driver_status hold(cl_command_queue queue, cl_event& until) {
         cl_int code = CL_SUCCESS;
-        event = clCreateUserEvent(context_, &code);
-        return {"clCreateUserEvent", code};
+        until = clCreateUserEvent(context_, &code);
+        if (code != CL_SUCCESS) {
+            return {"clCreateUserEvent", code};
+        }
+        const driver_status held = barrier(queue, {&until, 1});
+        if (held.code != CL_SUCCESS) {
+            let_go(until);
+        }
+        return held;
     }
 
-    static driver_status signal(cl_event event) {
-        return {"clSetUserEventStatus", clSetUserEventStatus(event, CL_COMPLETE)};
+    static driver_status let_go(cl_event hold) {
+        const cl_int code = clSetUserEventStatus(hold, CL_COMPLETE);
+        if (code == CL_SUCCESS) {
+            release_event(hold);
+        }
+        return {"clSetUserEventStatus", code};
     }
 
     static void release_event(cl_event event) { clReleaseEvent(event); }

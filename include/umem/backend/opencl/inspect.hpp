@@ -1,8 +1,7 @@
 #pragma once
 
+#include <umem/backend/common_capabilities.hpp>
 #include <umem/backend/opencl/code_name.hpp>
-#include <umem/capabilities.hpp>
-#include <umem/detail/errors.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -13,10 +12,7 @@
 namespace umem::detail {
 
 inline result<void> opencl_checked(const char* call, cl_int code) {
-    if (code == CL_SUCCESS) {
-        return {};
-    }
-    return driver_error(errc::driver_failure, call, opencl_code_name(code), code);
+    return checked(call, code, opencl_code_name);
 }
 
 /// Reads one `clGet*Info` value.
@@ -97,10 +93,6 @@ inline result<void> add_opencl_usm(cl_device_id device, bool alone, capabilities
     return add(memory_kind::usm_shared, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
 }
 
-inline std::size_t opencl_size(cl_ulong bytes) {
-    return static_cast<std::size_t>(std::min<cl_ulong>(bytes, SIZE_MAX));
-}
-
 inline result<capabilities> opencl_capabilities(cl_device_id device, bool alone) {
     const result<std::string> name = opencl_device_text(device, CL_DEVICE_NAME);
     UMEM_TRY(name);
@@ -110,7 +102,7 @@ inline result<capabilities> opencl_capabilities(cl_device_id device, bool alone)
     UMEM_TRY(opencl_optional_info(device, CL_DEVICE_HOST_UNIFIED_MEMORY, unified));
     capabilities offered{.name = name.value(),
                          .max_allocation_bytes = SIZE_MAX,
-                         .total_bytes = opencl_size(total),
+                         .total_bytes = clamped_size(total),
                          .integrated = unified != CL_FALSE};
     UMEM_TRY(add_opencl_svm(device, offered));
     UMEM_TRY(add_opencl_usm(device, alone, offered));
@@ -127,27 +119,20 @@ inline result<capabilities> opencl_capabilities(cl_context context,
     std::vector<cl_device_id> members;
     UMEM_TRY(opencl_checked("clGetContextInfo",
                             opencl_info(clGetContextInfo, context, CL_CONTEXT_DEVICES, members)));
-    capabilities common;
-    for (const cl_device_id& device : devices) {
-        if (std::find(members.begin(), members.end(), device) == members.end()) {
-            return fail(errc::invalid_argument, "the device is not in this context");
-        }
-        if (std::count(devices.begin(), devices.end(), device) > 1) {
-            return fail(errc::invalid_argument, "the list has one device twice");
-        }
-        const result<capabilities> offered = opencl_capabilities(device, devices.size() == 1);
-        UMEM_TRY(offered);
-        if (&device == devices.data()) {
-            common = offered.value();
-        } else {
-            common.narrow_to(offered.value());
-        }
-    }
+    result<capabilities> common =
+        common_capabilities(devices, [&](cl_device_id device) -> result<capabilities> {
+            if (std::find(members.begin(), members.end(), device) == members.end()) {
+                return fail(errc::invalid_argument, "the device is not in this context");
+            }
+            return opencl_capabilities(device, devices.size() == 1);
+        });
+    UMEM_TRY(common);
+    std::size_t& most = common.value().max_allocation_bytes;
     // clSVMAlloc obeys the smallest limit in the context.
     for (cl_device_id member : members) {
         cl_ulong limit = 0;
         UMEM_TRY(opencl_device_info(member, CL_DEVICE_MAX_MEM_ALLOC_SIZE, limit));
-        common.max_allocation_bytes = std::min(common.max_allocation_bytes, opencl_size(limit));
+        most = std::min(most, clamped_size(limit));
     }
     return common;
 }

@@ -2,8 +2,8 @@
 
 #include <umem/backend/opencl/rect_copy.hpp>
 #include <umem/backend/opencl/usm_calls.hpp>
+#include <umem/backend/system_memory.hpp>
 
-#include <new>
 #include <span>
 
 namespace umem::detail {
@@ -42,8 +42,7 @@ public:
         case memory_kind::staging:
             return allocate_staging(memory, own);
         case memory_kind::system:
-            memory.base = ::operator new(memory.bytes, std::align_val_t{alignment}, std::nothrow);
-            return {"operator new", memory.base != nullptr ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY};
+            return allocate_system(memory, CL_OUT_OF_HOST_MEMORY);
         default:
             return allocate_svm(memory);
         }
@@ -63,7 +62,7 @@ public:
         } else if (opencl_is_svm(memory.kind)) {
             clSVMFree(context_, memory.base);
         } else if (memory.kind == memory_kind::system) {
-            ::operator delete(memory.base, std::align_val_t{alignment});
+            free_system(memory);
         }
     }
 

@@ -51,6 +51,31 @@ result<void> fill_on_host(device_state<B>& device, queue_state<B>& queue, const 
     return enqueue_task(device, lock, queue, std::span(&target.named, 1), body);
 }
 
+/// A pattern that is too long for the driver is written once in pieces, and then doubled by copies.
+template <backend B>
+driver_status enqueue_fill(B& calls, const queue_state<B>& queue, const located& target,
+                           std::span<const std::byte> pattern, std::size_t bytes) {
+    const std::size_t piece = queue.traits.max_fill_pattern;
+    if (pattern.size() <= piece || std::equal(pattern.begin() + static_cast<std::ptrdiff_t>(piece),
+                                              pattern.end(), pattern.begin())) {
+        return calls.fill(queue.native(), target.where,
+                          pattern.first(std::min(piece, pattern.size())), bytes);
+    }
+    driver_status outcome;
+    for (std::size_t done = 0; done < pattern.size() && outcome.code == 0; done += piece) {
+        outcome =
+            calls.fill(queue.native(), target.after(done), pattern.subspan(done, piece), piece);
+    }
+    for (std::size_t done = pattern.size(); done < bytes && outcome.code == 0; done *= 2) {
+        outcome = queue.in_order() ? outcome : calls.barrier(queue.native(), {});
+        if (outcome.code == 0) {
+            outcome = calls.copy(queue.native(), target.after(done), target.where,
+                                 std::min(done, bytes - done), {}, nullptr);
+        }
+    }
+    return outcome;
+}
+
 template <backend B>
 result<void> submit_fill(device_state<B>& device, queue_state<B>& queue, void* to,
                          std::span<const std::byte> pattern, std::size_t count) {
@@ -69,8 +94,9 @@ result<void> submit_fill(device_state<B>& device, queue_state<B>& queue, void* t
     if (bytes != 0 && (target.kind == memory_kind::system || target.kind == memory_kind::staging)) {
         return fill_on_host(device, queue, found.value(), pattern, bytes);
     }
-    return submit_on(device, queue, found.value(), bytes,
-                     [&](B& calls) { return calls.fill(queue.native(), target, pattern, bytes); });
+    return submit_on(device, queue, found.value(), bytes, [&](B& calls) {
+        return enqueue_fill(calls, queue, found.value(), pattern, bytes);
+    });
 }
 
 } // namespace umem::detail

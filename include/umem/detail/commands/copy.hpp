@@ -90,6 +90,7 @@ template <backend B>
 result<void> copy_and_finish(device_state<B>& device, queue_state<B>& queue,
                              const checked_copy& job) {
     UMEM_TRY(require_may_wait(device));
+    UMEM_TRY(queue.require_not_capturing());
     fence<B> done;
     const result<tick> at = submit_copy(device, queue, job, &done);
     UMEM_TRY(at);

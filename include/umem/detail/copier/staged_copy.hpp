@@ -76,8 +76,9 @@ private:
                                              : checked_copy{pinned, source, inward.merged()};
         const result<tick> at = submit_copy(*device_, *queue_, on_bus, &via.done);
         UMEM_TRY(at);
-        const std::lock_guard lock(device_->mutex);
+        device_lock lock(device_->mutex);
         if (!via.done) {
+            UMEM_TRY(await_turn(*device_, lock, *queue_));
             const result<fence<B>> marker = queue_->mark();
             UMEM_TRY(marker);
             via.done = marker.value();

@@ -124,7 +124,10 @@ result<void*> allocate_on(device_state<B>& device, heap_state<B>& heap, queue_st
     {
         const std::lock_guard lock(device.mutex);
         UMEM_TRY(require_attached(device, queue));
-        if (is_device_only(heap.kind) && is_ordinary(device, heap, bytes, alignment)) {
+        UMEM_TRY(queue.require_own_thread());
+        // A graph may be replayed on any queue, so it cannot rely on this one's order.
+        if (is_device_only(heap.kind) && is_ordinary(device, heap, bytes, alignment) &&
+            !queue.awaits_capture() && !queue.is_lent()) {
             collect_frees(device, heap);
             UMEM_TRY(queue.keep_order());
             if (const std::optional<block> reused =
@@ -165,6 +168,29 @@ template <backend B>
 UMEM_HOT bool try_deallocate(device_state<B>& device, heap_state<B>& heap, void* pointer,
                              queue_state<B>* on = nullptr) {
     return device.calls.is_open() && heap.deallocate(device.slabs.slots.mine(), pointer, on);
+}
+
+/// `try_deallocate`, behind everything now on `queue`.
+template <backend B>
+result<void> deallocate_on(device_state<B>& device, heap_state<B>& heap, queue_state<B>& queue,
+                           void* pointer) {
+    // Only a submit can use memory that changes hands, and umem knows of those.
+    bool counted_later = !heap.changes_hands;
+    if (counted_later && (queue.is_thread_bound() || queue.awaits_capture())) [[unlikely]] {
+        counted_later = false;
+        if (queue.is_attached() && device.slabs.start_at(pointer).layout.owner == &heap) {
+            const use freed = read_write(pointer);
+            UMEM_TRY(submit(device, queue, std::span(&freed, 1), nullptr,
+                            [] { return driver_status{}; }));
+        }
+    }
+    if (!try_deallocate(device, heap, pointer, counted_later ? &queue : nullptr)) [[unlikely]] {
+        return explain_refused_free(device, heap, pointer);
+    }
+    if (counted_later) {
+        queue.has_ordered_frees.store(true, std::memory_order_release);
+    }
+    return {};
 }
 
 } // namespace umem::detail

@@ -42,8 +42,12 @@ public:
                 awaited = device_->clock;
             }
             UMEM_TRY(poll_idle(*device_));
+            if (any_that_matters([](const auto& heap) { return heap.is_hidden_by_capture(); })) {
+                break;
+            }
             device_->pause(*lock_, pace);
-            last_chance = has_ended_until(awaited);
+            last_chance =
+                !any_that_matters([&](const auto& heap) { return !heap.is_quiet_until(awaited); });
         }
         return out_of_memory(*device_, *heap_, asked, refusal_ ? &*refusal_ : nullptr);
     }
@@ -117,7 +121,10 @@ private:
         heap.at_budget.store(tight, std::memory_order_relaxed);
         if (tight) {
             heap.flush_caches();
-            const placement placed = heap.allocate_anywhere(slot_, wanted_, effort::thorough);
+            // Where a poor fit cannot go back to the driver to make up for a new slab, it must do.
+            const effort how = B::traits.free_waits_for_device && over_budget ? effort::desperate
+                                                                              : effort::thorough;
+            const placement placed = heap.allocate_anywhere(slot_, wanted_, how);
             if (placed.address != nullptr) {
                 return placed;
             }
@@ -158,10 +165,11 @@ private:
         }
     }
 
-    [[nodiscard]] bool has_ended_until(tick until) const {
-        return std::all_of(device_->heaps.begin(), device_->heaps.end(), [&](const auto& heap) {
-            const bool matters = refusal_ || heap.get() == heap_;
-            return !matters || heap->is_quiet_until(until);
+    /// Every heap matters if the driver has no memory, and only this one if its limit is reached.
+    template <class Test>
+    [[nodiscard]] bool any_that_matters(Test test) const {
+        return std::any_of(device_->heaps.begin(), device_->heaps.end(), [&](const auto& heap) {
+            return (refusal_ || heap.get() == heap_) && test(*heap);
         });
     }
 

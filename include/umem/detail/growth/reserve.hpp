@@ -22,7 +22,8 @@ template <backend B>
 result<void> await_pending_frees(device_state<B>& device, device_lock& lock, heap_state<B>& heap) {
     const tick until = device.clock;
     UMEM_TRY(reclaim(device, heap));
-    for (backoff pace; !heap.retired.empty() && !heap.is_quiet_until(until);) {
+    for (backoff pace;
+         !heap.retired.empty() && !heap.is_quiet_until(until) && !heap.is_hidden_by_capture();) {
         device.pause(lock, pace);
         UMEM_TRY(device.calls.require_open());
         UMEM_TRY(reclaim(device, heap));

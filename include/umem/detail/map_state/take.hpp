@@ -52,11 +52,13 @@ std::vector<slab*> hold_wanted(device_state<B>& device, heap_state<B>& heap,
 }
 
 /// An unmap on the submitting queue saves a dependency between queues, 3 µs on an H200. But that
-/// queue may hold work that umem never saw, so only the device's one queue gets its own unmaps.
+/// queue may hold work that umem never saw, so only the device's one queue gets its own unmaps,
+/// and not if the driver orders it with others.
 template <backend B>
 queue_state<B>& unmap_lane(device_state<B>& device, const heap_use<B>& use) {
     const bool direct = device.attached.size() == 1 && use.queue->is_idle() && use.last != 0 &&
-                        use.heap->lanes.empty();
+                        use.heap->lanes.empty() &&
+                        use.queue->traits.implicit == implicit_order::none;
     return direct ? *use.queue : *device.own_queue;
 }
 

@@ -38,6 +38,31 @@ public:
         }
     }
 
+    /// `add_queue`, and the work that the driver itself orders before the queue's end.
+    void add_queue_and_implied(queue_state<B>& queue, bool foreign_work, const fence<B>& last) {
+        add_queue(queue, foreign_work, last);
+        if (!queue.is_default()) {
+            if (foreign_work) {
+                for_each_implied_heap(*device_, queue,
+                                      [&](heap_state<B>& heap) { add_heap(heap); });
+            }
+            return;
+        }
+        // One call waits for them all. A marker would create the default queue, if it is unused.
+        const bool by_one_call = foreign_work && queue.is_attached();
+        if (by_one_call) {
+            default_queue_ = ref(&queue);
+            goals_[0].by_default_queue = true;
+        }
+        for (queue_state<B>* blocking : busy_blocking_queues(*device_)) {
+            const std::size_t place = goals_.size();
+            add_queue(*blocking, false);
+            // Nobody can say whether the others' streams still exist.
+            goals_[place].by_default_queue =
+                by_one_call && blocking->is_attached() && !blocking->is_thread_bound();
+        }
+    }
+
     /// The queue's submits up to `until`, which `end` is behind.
     void add_fence(queue_state<B>& queue, tick until, const fence<B>& end) {
         goals_.push_back({ref(&queue), until, end});
@@ -82,7 +107,8 @@ public:
         UMEM_TRY(device.require_outside_callable("wait"));
         device.await(lock, [&] {
             return std::all_of(goals_.begin(), goals_.end(), [](const goal& next) {
-                return next.queue->has_enqueued(next.until);
+                return next.queue->has_enqueued(next.until) &&
+                       ((next.end && !next.whole_queue) || !next.queue->is_lent());
             });
         });
         UMEM_TRY(wait_for_goals(lock));
@@ -111,17 +137,19 @@ private:
         fence<B> end;
         bool whole_queue = false;
         bool foreign_work = false;
+        bool by_default_queue = false;
     };
 
     result<void> wait_for_goals(device_lock& lock) {
         fence_list<B> waits;
         for (goal& next : goals_) {
-            UMEM_TRY(place_fence(next));
+            UMEM_TRY(next.by_default_queue ? result<void>{} : place_fence(next));
             if (next.end && !next.end->has_ended()) {
                 UMEM_TRY(next.queue->flush());
                 waits.push_back(next.end);
             }
         }
+        UMEM_TRY(finish_default_queue(lock));
         if (!waits.empty()) {
             UMEM_TRY(wait_unlocked(*device_, lock, waits));
         }
@@ -134,10 +162,25 @@ private:
         return device_->calls.require_usable();
     }
 
+    result<void> finish_default_queue(device_lock& lock) {
+        if constexpr (default_queue_backend<B>) {
+            if (default_queue_) {
+                UMEM_TRY(default_queue_->require_not_capturing());
+                return device_->unlocked(lock, [&, native = default_queue_->native()] {
+                    return device_->calls.call(
+                        [&](B& calls) { return calls.finish_default(native); });
+                });
+            }
+        }
+        return {};
+    }
+
     result<void> place_fence(goal& next) {
         queue_state<B>& queue = *next.queue;
-        const bool can_enqueue = next.whole_queue && queue.is_attached();
-        if (can_enqueue && remaps_ && queue.submitted() == next.until) {
+        const bool can_enqueue =
+            next.whole_queue && queue.is_attached() && !queue.belongs_elsewhere();
+        if (can_enqueue && remaps_ && queue.submitted() == next.until &&
+            !queue.marks_each_submit()) {
             UMEM_TRY(map_behind(next));
         }
         if (next.end || (queue.has_ended(next.until) && !(can_enqueue && next.foreign_work))) {
@@ -179,6 +222,7 @@ private:
     bool remaps_;
     std::uint64_t number_;
     std::vector<goal> goals_;
+    ref<queue_state<B>> default_queue_; // If it is to be finished.
     std::vector<owed_heap<B>> owed_;
 };
 

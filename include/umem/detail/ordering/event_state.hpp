@@ -20,7 +20,9 @@ struct event_state : counted {
 };
 
 template <backend B>
-result<ref<event_state<B>>> record(device_state<B>& device, queue_state<B>& queue) {
+result<ref<event_state<B>>> record(device_state<B>& device, device_lock& lock,
+                                   queue_state<B>& queue) {
+    UMEM_TRY(await_turn(device, lock, queue));
     UMEM_TRY(require_attached(device, queue));
     UMEM_TRY(queue.poll()); // Keeps the markers few in a program that never waits.
     collect_frees_on(device, queue);
@@ -30,11 +32,15 @@ result<ref<event_state<B>>> record(device_state<B>& device, queue_state<B>& queu
     auto event = make_ref<event_state<B>>();
     event->end = std::move(end).value();
     event->covers = queue.enqueued();
-    for (heap_use<B>* use : queue.unwaited) {
-        if (can_be_owed(*use->heap)) {
-            event->heaps.emplace_back(use->heap);
+    const auto add = [&](heap_state<B>& heap) {
+        if (can_be_owed(heap)) {
+            event->heaps.emplace_back(&heap);
         }
+    };
+    for (heap_use<B>* use : queue.unwaited) {
+        add(*use->heap);
     }
+    for_each_implied_heap(device, queue, add);
     return event;
 }
 

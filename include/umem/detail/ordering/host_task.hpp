@@ -23,7 +23,7 @@ template <backend B>
 bool has_open_submit(const heap_state<B>& heap) {
     return heap.changes_hands &&
            std::any_of(heap.users.begin(), heap.users.end(), [](const heap_use<B>* user) {
-               return !user->queue->has_enqueued(user->last);
+               return !user->queue->has_enqueued(user->last) || user->queue->is_lent();
            });
 }
 
@@ -32,6 +32,7 @@ template <backend B>
 result<void> resolve_when_enqueued(device_state<B>& device, device_lock& lock,
                                    queue_state<B>& queue, const use_list& uses) {
     for (;;) {
+        UMEM_TRY(await_turn(device, lock, queue));
         UMEM_TRY(admit(device, queue, uses));
         group_claims(device);
         const auto is_open = [](const auto& heap) { return has_open_submit(*heap); };
@@ -89,6 +90,8 @@ result<void> enqueue_task(device_state<B>& device, device_lock& lock, queue_stat
                           const use_list& uses, std::unique_ptr<task_body>& body) {
     UMEM_TRY(device.require_outside_callable("start a host task"));
     UMEM_TRY(resolve_when_enqueued(device, lock, queue, uses));
+    UMEM_TRY(queue.require_own_thread());
+    UMEM_TRY(queue.require_not_capturing());
     UMEM_TRY(queue.poll()); // Keeps the markers few in a program that never waits.
     for (heap_state<B>* heap : device.wanted_heaps) {
         UMEM_TRY(reclaim_before_submit(device, *heap));
@@ -96,17 +99,14 @@ result<void> enqueue_task(device_state<B>& device, device_lock& lock, queue_stat
     }
     const result<fence<B>> ready = queue.mark();
     UMEM_TRY(ready);
-    const result<fence<B>> hold = make_fence(device.calls, [](B& calls, B::event_type& event) {
-        return calls.create_host_event(event);
-    });
-    UMEM_TRY(hold);
     ensure_task_thread(device, queue);
 
-    const typename B::event_type hold_event = hold.value()->native();
-    const result<void> held = queue.barrier({&hold_event, 1});
-    const result<fence<B>> done = held ? queue.mark() : held.error();
+    typename B::hold_type hold{};
+    UMEM_TRY(queue.hold(hold));
+    const result<void> ordered = queue.keep_order();
+    const result<fence<B>> done = ordered ? queue.mark() : ordered.error();
     if (!done) {
-        static_cast<void>(release_hold(device, hold.value()));
+        static_cast<void>(release_hold(device, hold));
         return done.error();
     }
     for (heap_state<B>* heap : device.wanted_heaps) {
@@ -116,7 +116,7 @@ result<void> enqueue_task(device_state<B>& device, device_lock& lock, queue_stat
     }
     note_claims(device, queue, count_submit(device, queue));
     queue.use_as_marker(done.value());
-    queue.tasks.push_back({ready.value(), hold.value(), std::move(body)});
+    queue.tasks.push({ready.value(), std::move(hold), std::move(body)});
     return {};
 }
 

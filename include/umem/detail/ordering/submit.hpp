@@ -1,136 +1,13 @@
 // A submit: take the memory, run the caller's driver calls unlocked, and count them.
 #pragma once
 
-#include <umem/detail/map_state/take.hpp>
-#include <umem/detail/ordering/wanted.hpp>
+#include <umem/detail/ordering/capture.hpp>
+#include <umem/detail/ordering/indirect.hpp>
+#include <umem/detail/ordering/prepare.hpp>
 
 #include <vector>
 
 namespace umem::detail {
-
-template <backend B>
-result<void> require_attached(const device_state<B>& device, const queue_state<B>& queue) {
-    UMEM_TRY(device.calls.require_open());
-    if (!queue.is_attached()) [[unlikely]] {
-        return fail(errc::closed, "the queue was detached");
-    }
-    return {};
-}
-
-template <backend B>
-result<void> take_unreported(device_state<B>& device, queue_state<B>& queue) {
-    UMEM_TRY(queue.unreported.take());
-    return device.unreported.take();
-}
-
-template <backend B>
-bool is_admissible(const device_state<B>& device, const queue_state<B>& queue) {
-    return device.calls.is_open() && queue.is_attached() && queue.unreported.empty() &&
-           device.unreported.empty();
-}
-
-/// The error for a submit that is not `is_admissible`.
-template <backend B>
-[[gnu::cold, gnu::noinline]] result<void> refuse(device_state<B>& device, queue_state<B>& queue) {
-    UMEM_TRY(require_attached(device, queue));
-    return take_unreported(device, queue);
-}
-
-template <backend B>
-result<void> admit(device_state<B>& device, queue_state<B>& queue, const use_list& uses) {
-    return is_admissible(device, queue) ? resolve(device, uses) : refuse(device, queue);
-}
-
-/// A marker costs microseconds, so a submit places one only once this much memory waits for it.
-inline constexpr std::size_t bytes_worth_a_marker = 1 * mib;
-
-template <backend B>
-[[gnu::noinline]] result<void> reclaim_before_submit(device_state<B>& device, heap_state<B>& heap) {
-    collect_frees(device, heap);
-    // Under a limit an allocation may have to wait for exactly the work before this submit.
-    const std::size_t worth = heap.options.max_bytes == unlimited ? bytes_worth_a_marker : 1;
-    return heap.unwatched_bytes >= worth ? reclaim(device, heap) : result<void>{};
-}
-
-/// True if `prepare` would find nothing to do.
-template <backend B>
-bool is_prepared(device_state<B>& device, queue_state<B>& queue) {
-    for (const auto [heap, record] : device.claims) {
-        if (heap->has_mail() ||
-            (heap->changes_hands && (heap->starting_tasks != 0 || !is_taken(*heap, record) ||
-                                     !is_after_transfers(use_of(*heap, queue))))) [[unlikely]] {
-            return false;
-        }
-    }
-    for (const heap_state<B>* heap : device.limited_heaps) [[unlikely]] {
-        if (heap->has_mail()) {
-            return false;
-        }
-    }
-    return queue.in_order();
-}
-
-/// Everything that must be on the queue, or ordered before it, when the callable runs.
-template <backend B>
-result<void> enqueue_preparations(device_state<B>& device, queue_state<B>& queue,
-                                  std::vector<taken_slabs<B>>& undo) {
-    UMEM_TRY(queue.keep_order());
-    for (heap_state<B>* heap : device.limited_heaps) {
-        UMEM_TRY(heap->has_mail() ? reclaim_before_submit(device, *heap) : result<void>{});
-    }
-    for (heap_state<B>* heap : device.wanted_heaps) {
-        if (heap->has_mail()) {
-            UMEM_TRY(reclaim_before_submit(device, *heap));
-        }
-        if (heap->changes_hands) {
-            heap_use<B>& use = use_of(*heap, queue);
-            if (must_take(*heap)) {
-                UMEM_TRY(take(device, use, undo));
-            }
-            UMEM_TRY(order_after_transfers(use));
-        }
-    }
-    return {};
-}
-
-/// Gives the host back what a submit took before it failed. If that fails too, the next wait does.
-template <backend B>
-[[gnu::cold, gnu::noinline]] void roll_back(device_state<B>& device, device_lock& lock,
-                                            const std::vector<taken_slabs<B>>& undo) {
-    const tick as_of = device.clock;
-    static_cast<void>(repeat_until_back(device, lock, [&](fence_list<B>& waits) -> result<void> {
-        for (const auto& [heap, slabs] : undo) {
-            UMEM_TRY(settle(*heap));
-            UMEM_TRY(step_back(device, *heap, slabs, as_of, waits));
-        }
-        return {};
-    }));
-}
-
-template <backend B>
-bool wants_heap_of_starting_task(const device_state<B>& device) {
-    return std::any_of(device.claims.begin(), device.claims.end(),
-                       [](const claim<B>& next) { return next.heap->starting_tasks != 0; });
-}
-
-/// If this fails, nothing has changed.
-template <backend B>
-[[gnu::noinline]] result<void> prepare(device_state<B>& device, device_lock& lock,
-                                       queue_state<B>& queue, const use_list& uses) {
-    // Overlapping callables could otherwise keep a host task from ever starting.
-    for (backoff pace;
-         wants_heap_of_starting_task(device) && !device.callers.includes_this_thread();) {
-        device.pause(lock, pace);
-        UMEM_TRY(admit(device, queue, uses));
-    }
-    group_claims(device);
-    std::vector<taken_slabs<B>> undo;
-    result<void> prepared = enqueue_preparations(device, queue, undo);
-    if (!prepared) [[unlikely]] {
-        roll_back(device, lock, undo);
-    }
-    return prepared;
-}
 
 /// A submit from its start until its callable has returned or thrown. While one is open, no marker
 /// counts as being behind it, so nothing can remap between its unmap and its command.
@@ -144,7 +21,7 @@ public:
     open_submit& operator=(const open_submit&) = delete;
 
     ~open_submit() {
-        if (at_ != 0) [[unlikely]] {
+        if (at_ != 0 || captured_) [[unlikely]] {
             static_cast<void>(close()); // The next submit enqueues the barrier if this could not.
         }
     }
@@ -159,9 +36,11 @@ public:
             return refuse(device, queue);
         }
         UMEM_TRY(resolve(device, uses));
-        if (!is_prepared(device, queue)) [[unlikely]] {
-            UMEM_TRY(prepare(device, lock, queue, uses));
-            marks_ = std::exchange(device.marks_next_take, false);
+        if (declared != nullptr || !is_prepared(device, queue)) [[unlikely]] {
+            UMEM_TRY(get_ready(lock, uses, declared));
+            if (capturing_backend<B> && captured_) {
+                return {};
+            }
         }
         overlaps_ = queue.has_open_submit();
         const tick at = count_submit(device, queue);
@@ -196,6 +75,40 @@ public:
     }
 
 private:
+    [[gnu::noinline]] result<void> get_ready(device_lock& lock, const use_list& uses,
+                                             std::vector<void*>* declared) {
+        device_state<B>& device = *device_;
+        queue_state<B>& queue = *queue_;
+        UMEM_TRY(await_admission(device, lock, queue, uses));
+        if (declared != nullptr) {
+            UMEM_TRY(make_claims_resident(device));
+            if (is_prepared(device, queue)) {
+                return {};
+            }
+        }
+        if (const result<void> runs = queue.require_not_capturing(); !runs) {
+            return failed_by_capture(runs) && !queue.is_default() ? open_captured(uses, declared)
+                                                                  : runs;
+        }
+        UMEM_TRY(prepare(device, lock, queue));
+        marks_ = std::exchange(device.marks_next_take, false) || queue.marks_each_submit();
+        return {};
+    }
+
+    /// The callable's commands go into a graph, so they take nothing and count as no work.
+    result<void> open_captured(const use_list& uses, std::vector<void*>* declared) {
+        if (queue_->capture) {
+            note_captured(*device_, *queue_->capture, uses);
+        }
+        if (declared != nullptr) {
+            *declared = pointers_to_declare(*device_, *queue_, 0);
+        }
+        ++device_->threads_away;
+        device_->callers.enter(slot_);
+        captured_ = true;
+        return {};
+    }
+
     void leave_with_receipt() {
         at_ = 0;
         device_->callers.leave(slot_);
@@ -208,13 +121,21 @@ private:
         if (has_receipt_) {
             leave_with_receipt();
         } else {
-            queue_->close(std::exchange(at_, 0));
+            if (!std::exchange(captured_, false)) {
+                queue_->close(std::exchange(at_, 0));
+            }
             device.callers.leave(slot_);
             --device.threads_away;
         }
         if (outcome.code != 0) {
-            return device.calls.failure(errc::driver_failure, outcome);
+            error cause = device.calls.failure(errc::driver_failure, outcome);
+            static_cast<void>(enqueue_ending()); // The callable's own failure says more.
+            return cause;
         }
+        return enqueue_ending();
+    }
+
+    result<void> enqueue_ending() {
         UMEM_TRY(queue_->keep_order());
         return marks_ ? queue_->watch(queue_->submitted()) : result<void>{};
     }
@@ -225,6 +146,7 @@ private:
     bool has_receipt_ = false;
     bool marks_ = false;
     bool overlaps_ = false;
+    bool captured_ = false;
     tick at_ = 0;
 };
 

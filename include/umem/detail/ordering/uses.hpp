@@ -32,8 +32,8 @@ void note_use(device_state<B>& device, heap_use<B>& use, tick at, bool whole) {
     heap_state<B>& heap = *use.heap;
     if (!use.pending) [[unlikely]] {
         use.first = at;
-        heap.defers_frees.store(!heap.changes_hands, std::memory_order_relaxed);
         enlist(heap.users, use, use.pending);
+        heap.update_deferral();
         mark_active(device, heap);
     }
     enlist(use.queue->unwaited, use, use.unwaited);
@@ -59,18 +59,55 @@ void forget_ended_users(heap_state<B>& heap) {
     });
     if (heap.users.empty()) {
         heap.idle_until = heap.last_submit;
-        heap.defers_frees.store(false, std::memory_order_relaxed);
+        heap.update_deferral();
     }
+}
+
+/// A blocking queue stays until its heaps are given back, since a wait on the default queue owes
+/// them.
+template <backend B>
+void forget_idle_queues(device_state<B>& device) {
+    std::erase_if(device.busy_queues, [](queue_state<B>* queue) {
+        queue->listed_busy =
+            !queue->is_idle() || (queue->is_blocking() && !queue->unwaited.empty());
+        return !queue->listed_busy;
+    });
 }
 
 /// True if no queue is known to have unfinished work.
 template <backend B>
 bool is_idle(device_state<B>& device) {
-    std::erase_if(device.busy_queues, [](queue_state<B>* queue) {
-        queue->listed_busy = !queue->is_idle();
-        return !queue->listed_busy;
-    });
-    return device.busy_queues.empty();
+    forget_idle_queues(device);
+    return std::all_of(device.busy_queues.begin(), device.busy_queues.end(),
+                       [](const queue_state<B>* queue) { return queue->is_idle(); });
+}
+
+/// The blocking queues that a command on the default queue would now wait for.
+template <backend B>
+std::vector<queue_state<B>*> busy_blocking_queues(device_state<B>& device) {
+    forget_idle_queues(device);
+    std::vector<queue_state<B>*> blocking = device.busy_queues;
+    std::erase_if(blocking, [](const queue_state<B>* queue) { return !queue->is_blocking(); });
+    return blocking;
+}
+
+/// Calls `visit(heap)` for what other queues have used in work that the driver puts before a new
+/// command on `queue`.
+template <backend B, class Visit>
+void for_each_implied_heap(device_state<B>& device, const queue_state<B>& queue, Visit visit) {
+    if (queue.is_default()) {
+        for (const queue_state<B>* blocking : busy_blocking_queues(device)) {
+            for (const heap_use<B>* use : blocking->unwaited) {
+                visit(*use->heap);
+            }
+        }
+    } else if (queue.is_blocking() && device.default_queue != nullptr) {
+        for (const heap_use<B>* use : device.default_queue->unwaited) {
+            if (!use->has_ended()) {
+                visit(*use->heap);
+            }
+        }
+    }
 }
 
 } // namespace umem::detail

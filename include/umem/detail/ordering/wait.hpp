@@ -22,7 +22,7 @@ result<void> finish_queue(device_state<B>& device, device_lock& lock, queue_stat
         collect_frees_on(device, queue);
     }
     drain<B> wait(device, scope.remaps);
-    wait.add_queue(queue, scope.foreign_work, last);
+    wait.add_queue_and_implied(queue, scope.foreign_work, last);
     UMEM_TRY(wait.run(lock));
     return take_unreported(device, queue);
 }
@@ -64,6 +64,9 @@ result<void> finish_device(device_state<B>& device, device_lock& lock) {
         }
     }
     UMEM_TRY(wait.run(lock));
+    if (B::traits.free_waits_for_device) {
+        UMEM_TRY(tidy(device, lock, stall::always));
+    }
     for (const ref<queue_state<B>>& queue : queues) {
         UMEM_TRY(queue->unreported.take());
     }

@@ -42,6 +42,9 @@ template <backend B>
             return fail(errc::invalid_argument, "entry ", place,
                         " of the use list is not a heap of this device");
         }
+        if (static_cast<heap_state<B>*>(named.heap())->dropped.load(std::memory_order_acquire)) {
+            return {}; // A graph's list may outlast a heap that it claimed and never touched.
+        }
         add_claim(device, *named.heap());
         if (const ref<heap_state<B>>& ranges = device.claims.back().heap->companion) {
             add_claim(device, *ranges);
@@ -115,35 +118,6 @@ void note_claims(device_state<B>& device, queue_state<B>& queue, tick at) {
             note_use(device, use_of(*heap->mirrored, queue), at, false);
         }
     }
-}
-
-/// One pointer for each driver allocation that the submit at `at` may use.
-template <backend B>
-[[gnu::noinline]] std::vector<void*> pointers_to_declare(device_state<B>& device,
-                                                         const queue_state<B>& queue, tick at) {
-    group_claims(device);
-    std::vector<void*> pointers;
-    for (heap_state<B>* heap : device.wanted_heaps) {
-        if (heap->kind == memory_kind::staging ||
-            (heap->kind == memory_kind::system && !heap->holds_mirrored_ranges())) {
-            continue; // Kernels reach the one never, and the other unasked.
-        }
-        const std::vector<slab*> slabs = !heap->wanted_whole   ? heap->wanted_slabs
-                                         : heap->changes_hands ? held_in_use(*heap)
-                                                               : heap->slabs_in_use();
-        for (slab* record : slabs) {
-            if (!heap->changes_hands) {
-                // A declared slab must outlast the work, even if its blocks do not.
-                note_named(*heap, *record, queue, at);
-            }
-            pointers.push_back(heap->holds_mirrored_ranges()
-                                   ? static_cast<registered_range*>(record)->mirror.allocation_base
-                                   : record->base());
-        }
-    }
-    std::sort(pointers.begin(), pointers.end());
-    pointers.erase(std::unique(pointers.begin(), pointers.end()), pointers.end());
-    return pointers;
 }
 
 } // namespace umem::detail

@@ -49,7 +49,7 @@ result<void> free_slabs(device_state<B>& device, device_lock& lock, heap_state<B
         return {};
     }
     const resize_scope resizing(heap.resizing);
-    if (heap.needs_maps) {
+    if (heap.needs_maps && B::traits.unmaps_before_free) {
         result<void> unmapped = unmap_for_good(device, lock, heap, slabs);
         if (!unmapped && unmapped.error().code() != errc::device_lost) {
             return unmapped;
@@ -91,10 +91,58 @@ result<void> free_spares(device_state<B>& device, device_lock& lock, heap_state<
     return freed;
 }
 
+/// Makes a thread the only one that pins or unpins, so that the driver sees no range twice.
+template <backend B>
+class pinning_scope {
+public:
+    pinning_scope(device_state<B>& device, device_lock& lock) : pinning_(&device.pinning) {
+        device.await(lock, [&] { return !device.pinning; });
+        device.pinning = true;
+    }
+
+    pinning_scope(const pinning_scope&) = delete;
+    pinning_scope& operator=(const pinning_scope&) = delete;
+    ~pinning_scope() { *pinning_ = false; }
+
+private:
+    bool* pinning_;
+};
+
+/// Forgets a range that no work can use. Needs a `pinning_scope`.
+template <backend B>
+result<void> remove_range(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
+                          registered_range& removed) {
+    if constexpr (pinning_backend<B>) {
+        if (removed.is_pinned()) {
+            const driver_status outcome = device.unlocked(lock, [&, host = removed.base()] {
+                driver_status unpinned;
+                device.calls.unless_abandoned([&](B& calls) { unpinned = calls.unpin(host); });
+                return unpinned;
+            });
+            if (outcome.code != 0) {
+                error cause = device.calls.failure(errc::driver_failure, outcome);
+                if (device.calls.require_usable()) {
+                    return cause;
+                }
+            }
+        }
+    }
+    heap.ranges->remove(removed);
+    return {};
+}
+
 /// Frees all of a heap that has no unfinished work or transfer.
 template <backend B>
 result<void> free_heap(device_state<B>& device, device_lock& lock, heap_state<B>& heap) {
-    if (heap.counters.slabs == 0) {
+    if (!heap.holds_driver_memory()) {
+        return {};
+    }
+    if (heap.ranges) {
+        const resize_scope resizing(heap.resizing);
+        const pinning_scope<B> alone(device, lock);
+        while (registered_range* pinned = heap.ranges->any_pinned()) {
+            UMEM_TRY(remove_range(device, lock, heap, *pinned));
+        }
         return {};
     }
     heap.close();

@@ -9,8 +9,24 @@
 
 namespace umem::detail {
 
+/// True if a captured graph could use the block, and now keeps it.
+template <backend B>
+bool keep_for_graph(heap_state<B>& heap, const block& freed) {
+    for (graph_hold& hold : heap.graph_holds) {
+        if (!freed.bytes.empty() && hold.covers(freed)) {
+            hold.kept.push_back(freed);
+            heap.retired_bytes += freed.bytes.size();
+            return true;
+        }
+    }
+    return false;
+}
+
 template <backend B>
 void retire(device_state<B>& device, heap_state<B>& heap, const block& freed) {
+    if (capturing_backend<B> && keep_for_graph(heap, freed)) [[unlikely]] {
+        return;
+    }
     const work_stamp stamp = heap.stamp_of(*freed.home);
     auto line =
         std::find_if(heap.retired.begin(), heap.retired.end(),
@@ -93,10 +109,31 @@ bool try_release(heap_state<B>& heap, const retired_block& oldest) {
     return true;
 }
 
+/// Retires what released graphs kept. The new stamps cover their replays.
+template <backend B>
+void end_released_holds(device_state<B>& device, heap_state<B>& heap) {
+    std::vector<block> freed;
+    std::erase_if(heap.graph_holds, [&](const graph_hold& hold) {
+        const bool released = hold.graph->released.load(std::memory_order_acquire);
+        if (released) {
+            freed.insert(freed.end(), hold.kept.begin(), hold.kept.end());
+        }
+        return released;
+    });
+    heap.update_deferral();
+    for (const block& next : freed) {
+        heap.retired_bytes -= next.bytes.size();
+        retire(device, heap, next);
+    }
+}
+
 /// Returns to the pool what is already known to be finished. Makes no driver call.
 template <backend B>
 void release_finished(device_state<B>& device, heap_state<B>& heap) {
     collect_frees(device, heap);
+    if (capturing_backend<B> && !heap.graph_holds.empty()) [[unlikely]] {
+        end_released_holds(device, heap);
+    }
     forget_ended_users(heap);
     for (retired_line& line : heap.retired) {
         while (!line.blocks.empty() && try_release(heap, line.blocks.front())) {

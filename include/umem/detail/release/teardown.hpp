@@ -48,7 +48,7 @@ result<void> wait_for_everything(device_state<B>& device, device_lock& lock) {
 }
 
 template <backend B>
-void release_driver_handles(device_state<B>& device) {
+void release_driver_handles(device_state<B>& device, device_lock& lock) {
     const auto release = [](const ref<queue_state<B>>& queue) {
         if (queue) {
             queue->complete(queue->submitted());
@@ -63,7 +63,7 @@ void release_driver_handles(device_state<B>& device) {
     }
     std::for_each(device.queues.begin(), device.queues.end(), release);
     release(device.own_queue);
-    device.calls.unless_abandoned([](B& calls) { calls.close(); });
+    device.unlocked(lock, [&] { device.calls.unless_abandoned([](B& calls) { calls.close(); }); });
 }
 
 /// Stops owning the task threads. With `join`, they have no task left.
@@ -96,7 +96,7 @@ result<void> tear_down(device_state<B>& device, device_lock& lock) {
     result<void> usable = device.calls.require_usable();
     let_go_of_task_threads(device, true);
     device.calls.advance(device_status::shut_down);
-    release_driver_handles(device);
+    release_driver_handles(device, lock);
     return usable;
 }
 

@@ -18,9 +18,13 @@ result<void> detach(device_state<B>& device, queue_state<B>& queue) {
     for (const ref<heap_state<B>>& heap : device.heaps) {
         collect_frees(device, *heap); // A queue-ordered free may name it.
     }
+    UMEM_TRY(queue.is_idle() ? result<void>{} : queue.require_not_capturing());
     UMEM_TRY(queue.keep_order());
-    UMEM_TRY(queue.watch(queue.submitted()));
+    UMEM_TRY(queue.cover(queue.submitted()));
     device.attached.erase(queue.native());
+    if (device.default_queue == &queue) {
+        device.default_queue = nullptr;
+    }
     queue.release_queue();
     return {};
 }
@@ -90,10 +94,12 @@ result<void> sweep(device_state<B>& device) {
         const bool adopted_again = queue.handles.load(std::memory_order_acquire) != 0;
         if (!adopted_again) {
             device.mutex.collect_receipt(); // Its last submit may have ended since the lock.
-            UMEM_TRY(detach(device, queue));
+            if (const result<void> detached = detach(device, queue); !failed_by_capture(detached)) {
+                UMEM_TRY(detached);
+            }
             UMEM_TRY(queue.poll());
         }
-        if (adopted_again || (queue.is_idle() && !queue.runs_tasks)) {
+        if (adopted_again || (!queue.is_attached() && queue.is_idle() && !queue.runs_tasks)) {
             queue.listed_dropped = false;
             device.dropped_queues[index] = device.dropped_queues.back();
             device.dropped_queues.pop_back();
@@ -118,7 +124,8 @@ result<bool> poll_idle(device_state<B>& device) {
 /// While the device is busy, memory due to the driver is kept until there is this much of it.
 inline constexpr std::size_t max_postponed_bytes = 256 * mib;
 
-/// When `tidy` may free memory although that could wait for a running kernel.
+/// When `tidy` may free memory although that could wait for a running kernel. A driver whose free
+/// waits even for work that umem never saw frees only under `always`.
 enum class stall : std::uint8_t { never, past_limit, always };
 
 /// Frees what is due from one heap. True if nothing more will be.
@@ -134,12 +141,13 @@ result<bool> tidy_heap(device_state<B>& device, device_lock& lock, heap_state<B>
     }
     UMEM_TRY(watch_users(heap));
     UMEM_TRY(poll_heap(device, heap));
-    if ((may_free || heap.counters.slabs == 0) && heap.users.empty() && heap.lanes.empty() &&
+    if ((may_free || !heap.holds_driver_memory()) && heap.users.empty() && heap.lanes.empty() &&
         heap.resizing == 0) {
         std::erase(device.public_heaps, &heap);
         std::erase(device.active_heaps, &heap);
         std::erase(device.limited_heaps, &heap);
         heap.retired.clear();
+        heap.graph_holds.clear();
         UMEM_TRY(free_heap(device, lock, heap));
         forget_heap(device, heap);
     }
@@ -149,7 +157,8 @@ result<bool> tidy_heap(device_state<B>& device, device_lock& lock, heap_state<B>
 template <backend B>
 result<void> tidy(device_state<B>& device, device_lock& lock, stall allowed) {
     UMEM_TRY(sweep(device));
-    if (device.untidy_heaps.empty()) [[likely]] {
+    if (device.untidy_heaps.empty() ||
+        (B::traits.free_waits_for_device && allowed != stall::always)) [[likely]] {
         return {};
     }
     std::vector<ref<heap_state<B>>> untidy;

@@ -9,21 +9,24 @@ namespace umem::detail {
 template <backend B>
 result<queue_state<B>*> adopt_queue(device_state<B>& device, typename B::queue_type native) {
     UMEM_TRY(device.calls.require_open());
-    if (native == typename B::queue_type{}) {
-        return fail(errc::invalid_argument, "the queue is null");
-    }
     UMEM_TRY(sweep(device));
-    // umem retains what it has attached, so an equal handle is the same queue.
+    native = B::canonical(native);
+    // What is attached has not been destroyed, so an equal handle is the same queue.
     if (const auto known = device.attached.find(native); known != device.attached.end()) {
         return known->second;
     }
-    const result<bool> in_order = device.calls.adopt_queue(native);
-    UMEM_TRY(in_order);
-    queue_state<B>& queue = *device.queues.emplace_back(
-        make_ref<queue_state<B>>(device.calls, native, in_order.value()));
-    queue.drop_signal = &device.handles_dropped;
+    const result<queue_traits> traits = device.calls.adopt_queue(native);
+    UMEM_TRY(traits);
+    queue_state<B>& queue =
+        *device.queues.emplace_back(make_ref<queue_state<B>>(device.calls, native, traits.value()));
+    queue.device = &device;
     queue.bit = std::uint64_t{1} << (device.queues_adopted++ % 64);
-    device.attached.emplace(native, &queue);
+    if (!queue.is_thread_bound()) {
+        device.attached.emplace(native, &queue);
+    }
+    if (queue.is_default()) {
+        device.default_queue = &queue;
+    }
     return &queue;
 }
 

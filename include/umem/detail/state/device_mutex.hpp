@@ -21,6 +21,14 @@ public:
         collect_receipt();
     }
 
+    bool try_lock() noexcept {
+        const bool locked = lock_.try_lock();
+        if (locked) {
+            collect_receipt();
+        }
+        return locked;
+    }
+
     void unlock() noexcept { lock_.unlock(); }
 
     /// This and the next two need the lock.

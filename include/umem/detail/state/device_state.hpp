@@ -3,6 +3,7 @@
 #include <umem/detail/state/caller_set.hpp>
 #include <umem/detail/state/heap_state.hpp>
 
+#include <thread>
 #include <unordered_map>
 #include <vector>
 
@@ -18,8 +19,9 @@ struct claim {
 /// Everything that umem knows of one device.
 ///
 /// `mutex` guards what is not atomic. It is held across driver calls that only enqueue or query,
-/// and never across a callable, a wait, or a driver's allocate or free. A free, and dropping a
-/// handle that is not the device's last, never take it, so a driver callback may do both.
+/// and never across a callable, a wait, or a driver's allocate or free. A free never takes it, so a
+/// driver callback may free. Nor does dropping a handle, unless it is the last of the device or of
+/// a queue that the driver does not retain.
 template <backend B>
 struct device_state : counted {
     explicit device_state(B opened) : calls(std::move(opened)) {}
@@ -65,6 +67,7 @@ struct device_state : counted {
     alignas(cache_line) device_mutex mutex;
     unsigned threads_away = 0;    ///< In a call but unlocked, apart from the one with the receipt.
     bool allocating = false;      ///< A thread is asking the driver for memory.
+    bool pinning = false;         ///< A thread is pinning or unpinning a range.
     bool marks_next_take = false; ///< The next submit that takes memory gets a marker.
     bool tearing_down = false;
     bool teardown_owed = false; ///< A host task dropped the last handle.
@@ -79,6 +82,10 @@ struct device_state : counted {
     std::vector<queue_state<B>*> busy_queues; ///< Those that may not be idle.
     std::vector<queue_state<B>*> dropped_queues;
     std::uint64_t queues_adopted = 0;
+    queue_state<B>* default_queue = nullptr; ///< While that is attached.
+
+    /// Which thread waits for which lent queue.
+    std::unordered_map<std::thread::id, const queue_state<B>*> awaited_turns;
 
     std::vector<ref<heap_state<B>>> heaps;
     std::vector<heap_state<B>*> public_heaps;  ///< Those that are not `named_only`.
@@ -124,7 +131,7 @@ result<void> ensure_own_queue(device_state<B>& device, ref<queue_state<B>>& made
     if (!made) {
         typename B::queue_type queue{};
         UMEM_TRY(device.calls.call([&](B& calls) { return calls.create_queue(queue); }));
-        made = make_ref<queue_state<B>>(device.calls, queue, true);
+        made = make_ref<queue_state<B>>(device.calls, queue, std::nullopt);
     }
     return {};
 }

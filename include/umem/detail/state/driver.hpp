@@ -28,7 +28,13 @@ public:
         }
     }
 
-    void set_probe_queue(B::queue_type idle) { probe_queue_.store(idle); }
+    /// Only the first call counts. It needs the device's lock.
+    void set_probe_queue(B::queue_type idle) {
+        if (!has_probe_queue_.load(std::memory_order_relaxed)) {
+            probe_queue_ = idle;
+            has_probe_queue_.store(true, std::memory_order_release);
+        }
+    }
 
     [[nodiscard]] result<void> require_open() const {
         if (is_open()) [[likely]] {
@@ -53,6 +59,12 @@ public:
         if (outcome.code == 0) [[likely]] {
             return {};
         }
+        if constexpr (capturing_backend<B>) {
+            if (B::is_capture_refusal(outcome.code)) {
+                return error(errc::capturing, join("a graph capture forbids ", outcome.call),
+                             outcome.code);
+            }
+        }
         return failure(errc::driver_failure, outcome);
     }
 
@@ -64,13 +76,13 @@ public:
         }
     }
 
-    result<bool> adopt_queue(B::queue_type queue) {
-        result<bool> in_order = backend_.adopt_queue(queue);
-        if (!in_order && in_order.error().driver_code() != 0) {
-            probe(in_order.error().driver_code());
+    result<queue_traits> adopt_queue(B::queue_type queue) {
+        result<queue_traits> adopted = backend_.adopt_queue(queue);
+        if (!adopted && adopted.error().driver_code() != 0) {
+            probe(adopted.error().driver_code());
             UMEM_TRY(require_usable());
         }
-        return in_order;
+        return adopted;
     }
 
     /// The error for a failure that the driver reported, or `device_lost` if that is its cause.
@@ -95,8 +107,10 @@ public:
 
 private:
     void probe(int code) {
-        if (status() <= device_status::shutting_down &&
-            backend_.is_lost(code, probe_queue_.load())) {
+        const typename B::queue_type idle = has_probe_queue_.load(std::memory_order_acquire)
+                                                ? probe_queue_
+                                                : typename B::queue_type{};
+        if (status() <= device_status::shutting_down && backend_.is_lost(code, idle)) {
             lost_code_.store(code);
             advance(device_status::lost);
         }
@@ -104,7 +118,8 @@ private:
 
     std::atomic<device_status> status_{device_status::open};
     std::atomic<int> lost_code_{0};
-    std::atomic<typename B::queue_type> probe_queue_{};
+    std::atomic<bool> has_probe_queue_{false};
+    B::queue_type probe_queue_{};
     B backend_;
 };
 

@@ -77,12 +77,4 @@ private:
 template <backend B>
 using fence = ref<fence_state<B>>;
 
-/// Runs `enqueue(backend, event&)` and wraps the event that it makes.
-template <backend B, class Enqueue>
-result<fence<B>> make_fence(driver<B>& through, Enqueue enqueue) {
-    typename B::event_type event{};
-    UMEM_TRY(through.call([&](B& calls) { return enqueue(calls, event); }));
-    return make_ref<fence_state<B>>(through, event);
-}
-
 } // namespace umem::detail

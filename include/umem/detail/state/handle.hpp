@@ -16,9 +16,9 @@ struct owns_handle {
 
     template <backend B>
     static void drop(queue_state<B>* queue) noexcept {
-        std::atomic<bool>* signal = queue->drop_signal;
+        device_state<B>* device = queue->device;
         if (was_last(*queue)) {
-            signal->store(true, std::memory_order_release);
+            device->handles_dropped.store(true, std::memory_order_release);
         }
     }
 
@@ -55,6 +55,27 @@ private:
             }
         }
         owns_memory::drop(device);
+    }
+};
+
+/// Counts the `queue` handles of a queue that the driver does not retain. The caller may destroy it
+/// once they have gone, so the last one detaches it. If that fails, a later call tries again.
+struct borrows_queue {
+    template <backend B>
+    static std::atomic<std::size_t>& count(queue_state<B>& queue) {
+        return queue.borrowers;
+    }
+
+    template <backend B>
+    static void drop(queue_state<B>* queue) noexcept {
+        if (queue->borrowers.fetch_sub(1, std::memory_order_acq_rel) != 1) {
+            return;
+        }
+        device_state<B>& device = *queue->device;
+        const std::lock_guard lock(device.mutex);
+        if (queue->borrowers.load() == 0 && device.calls.require_usable()) {
+            static_cast<void>(persist([&] { return detach(device, *queue); }));
+        }
     }
 };
 

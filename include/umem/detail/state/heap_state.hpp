@@ -87,6 +87,23 @@ struct heap_state : pool, counted {
         return has_ended_until(until) && lanes.empty();
     }
 
+    /// A heap that changes hands keeps its frees apart by itself, but only while work is pending.
+    void update_deferral() {
+        defers_frees.store((!changes_hands && !users.empty()) || !graph_holds.empty(),
+                           std::memory_order_relaxed);
+    }
+
+    /// True if a graph capture keeps umem from learning when some of its work ends.
+    [[nodiscard]] bool is_hidden_by_capture() const {
+        return std::any_of(users.begin(), users.end(), [](const heap_use<B>* user) {
+            return !user->has_ended() && user->queue->is_hidden_by_capture();
+        });
+    }
+
+    [[nodiscard]] bool holds_driver_memory() const {
+        return counters.slabs != 0 || (ranges && ranges->any_pinned() != nullptr);
+    }
+
     /// Needs no lock, since nothing can allocate or register without a handle.
     void mark_dropped() {
         close();
@@ -133,6 +150,7 @@ struct heap_state : pool, counted {
     std::size_t retired_bytes = 0;   ///< Of blocks; a slab counts its own.
     std::size_t unwatched_bytes = 0; ///< Retired since markers were last placed.
     std::size_t revival_cursor = 0;
+    std::vector<graph_hold> graph_holds;
 
     // Registered ranges have a heap of their own, since they may change hands when blocks do not.
     // Neither it nor that of their mirrors has a handle: each is dropped after the one before.

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <umem/detail/state/capture_state.hpp>
+#include <umem/detail/state/task_list.hpp>
 #include <umem/detail/state/timeline.hpp>
 
 #include <atomic>
-#include <list>
 #include <memory>
 #include <thread>
 #include <vector>
@@ -11,7 +12,7 @@
 namespace umem::detail {
 
 template <backend B>
-struct heap_state;
+struct device_state;
 
 template <backend B>
 struct queue_state;
@@ -32,30 +33,34 @@ struct heap_use {
     bool unwaited = false;           ///< It is in the queue's `unwaited`.
 };
 
-/// A host task's callable, which may be move-only.
-struct task_body {
-    task_body() = default;
-    task_body(const task_body&) = delete;
-    task_body& operator=(const task_body&) = delete;
-    virtual ~task_body() = default;
-    virtual void run() = 0;
-};
-
-template <backend B>
-struct queued_task {
-    fence<B> ready; ///< Ends when the task may run.
-    fence<B> hold;  ///< Signalled once it has run.
-    std::unique_ptr<task_body> body;
-};
-
-/// A queue, the user's or umem's own. Guarded by the device's lock, except for `handles`.
+/// A queue, the user's or umem's own. Guarded by the device's lock, except for the atomics.
 template <backend B>
 struct queue_state : counted, timeline<B> {
     using timeline<B>::timeline;
 
+    /// Another thread cannot place a marker on a thread's own stream, a late one on the default
+    /// queue would wait for strangers, and a capture allows none.
+    [[nodiscard]] bool marks_each_submit() const {
+        return this->is_thread_bound() || is_default() || awaits_capture();
+    }
+
+    [[nodiscard]] bool is_default() const {
+        return default_queue_backend<B> && this->traits.implicit == implicit_order::default_queue;
+    }
+
+    [[nodiscard]] bool is_blocking() const {
+        return default_queue_backend<B> && this->traits.implicit == implicit_order::blocking;
+    }
+
+    /// Needs no lock.
+    [[nodiscard]] bool awaits_capture() const {
+        return capturing_backend<B> && has_capture.load(std::memory_order_relaxed);
+    }
+
+    device_state<B>* device = nullptr;
     std::atomic<std::size_t> handles{0};
-    std::atomic<bool>* drop_signal = nullptr;   ///< Tells the device that the last one has gone.
-    std::uint64_t bit = 0;                      ///< Stands for this queue in a slab's `named_uses`.
+    std::atomic<std::size_t> borrowers{0}; ///< Those handles that are `queue`s, if it counts them.
+    std::uint64_t bit = 0;                 ///< Stands for this queue in a slab's `named_uses`.
     std::atomic<bool> has_ordered_frees{false}; ///< Some heap's mail may name it.
     tick last_host_use = 0; ///< The latest submit that could use ordinary host memory.
     bool listed_busy = false;
@@ -64,7 +69,10 @@ struct queue_state : counted, timeline<B> {
     /// The heaps that it has used since a wait on it last gave them back.
     std::vector<heap_use<B>*> unwaited;
 
-    std::list<queued_task<B>> tasks;
+    std::unique_ptr<capture_state<B>> capture; ///< From `begin_capture` to `end_capture`.
+    std::atomic<bool> has_capture{false};
+
+    task_list<B> tasks;
     std::thread task_thread; ///< Runs while there are tasks.
     bool runs_tasks = false;
 };

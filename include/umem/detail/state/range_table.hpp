@@ -15,11 +15,15 @@ namespace umem::detail {
 struct registered_range : slab {
     [[nodiscard]] bool is_mirrored() const { return mirror.pointer != nullptr; }
 
+    [[nodiscard]] bool is_pinned() const { return pinned_at != nullptr; }
+
     [[nodiscard]] registered_info info() const {
-        return {base(), size(), is_mirrored() ? mirror.pointer : base()};
+        void* elsewhere = is_mirrored() ? mirror.pointer : pinned_at;
+        return {base(), size(), elsewhere != nullptr ? elsewhere : base()};
     }
 
     operand mirror;
+    void* pinned_at = nullptr; ///< Where the device sees it, if the driver has pinned it.
 };
 
 inline std::uintptr_t address_of(const void* pointer) {
@@ -38,14 +42,14 @@ auto last_overlapping(Map& ranges, std::uintptr_t begin, std::uintptr_t end, Siz
     return last->first + size_of(last->second) > begin ? last : ranges.end();
 }
 
-/// One heap's registered ranges, by host address and by mirror address. Guarded by the device's
+/// One heap's registered ranges, by host address and by device address. Guarded by the device's
 /// lock.
 class range_table {
 public:
     /// One that overlaps `bytes` at `pointer`, on either side, or null.
     [[nodiscard]] registered_range* overlapping(const void* pointer, std::size_t bytes = 1) {
         const std::uintptr_t begin = address_of(pointer);
-        for (const by_address* side : {&by_host_, &by_mirror_}) {
+        for (const by_address* side : {&by_host_, &by_device_}) {
             const auto found = last_overlapping(*side, begin, begin + bytes,
                                                 [](const slab* range) { return range->size(); });
             if (found != side->end()) {
@@ -55,22 +59,27 @@ public:
         return nullptr;
     }
 
+    /// A heap's ranges are all pinned, or none is.
+    [[nodiscard]] registered_range* any_pinned() const {
+        registered_range* first = by_host_.empty() ? nullptr : by_host_.begin()->second;
+        return first != nullptr && first->is_pinned() ? first : nullptr;
+    }
+
     /// The new range is not mapped.
-    registered_range& add(const slab_layout& layout, const operand& mirror) {
+    registered_range& add(const slab_layout& layout, const operand& mirror, void* pinned_at) {
         registered_range& added = records_.take();
         added.layout.write(layout);
         added.mapped.clear();
         added.named = {};
         added.mirror = mirror;
+        added.pinned_at = pinned_at;
         by_host_[address_of(layout.base)] = &added;
-        if (added.is_mirrored()) {
-            by_mirror_[address_of(mirror.pointer)] = &added;
-        }
+        by_device_[address_of(added.info().device_base)] = &added;
         return added;
     }
 
     void remove(registered_range& removed) {
-        by_mirror_.erase(address_of(removed.mirror.pointer));
+        by_device_.erase(address_of(removed.info().device_base));
         by_host_.erase(address_of(removed.base()));
         records_.give(removed);
     }
@@ -79,7 +88,7 @@ private:
     using by_address = std::map<std::uintptr_t, registered_range*>;
 
     by_address by_host_;
-    by_address by_mirror_;
+    by_address by_device_;
     recycler<registered_range> records_; // A transfer may still name a removed one.
 };
 

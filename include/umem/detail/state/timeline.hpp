@@ -1,7 +1,7 @@
 #pragma once
 
 #include <umem/detail/state/device_mutex.hpp>
-#include <umem/detail/state/fence.hpp>
+#include <umem/detail/state/driver_queue.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -14,14 +14,10 @@ namespace umem::detail {
 /// One driver queue: what was submitted on it, and how much of that is known to have ended.
 /// Markers are enqueued only when someone needs to know. Guarded by the device's lock.
 template <backend B>
-class timeline {
+class timeline : public driver_queue<B> {
 public:
-    timeline(driver<B>& through, B::queue_type queue, bool in_order)
-        : driver_(&through), queue_(queue), in_order_(in_order) {}
+    using driver_queue<B>::driver_queue;
 
-    [[nodiscard]] B::queue_type native() const { return queue_.load(std::memory_order_relaxed); }
-    [[nodiscard]] bool is_attached() const { return native() != typename B::queue_type{}; }
-    [[nodiscard]] bool in_order() const { return in_order_; }
     [[nodiscard]] tick submitted() const { return submitted_; }
     [[nodiscard]] bool is_idle() const { return completed_ >= submitted_; }
 
@@ -41,30 +37,52 @@ public:
         return std::min(until, submitted_) <= enqueued();
     }
 
+    [[nodiscard]] bool takes_turns() const {
+        return !B::traits.thread_safe_queues &&
+               this->traits.threads == queue_threads::one_at_a_time;
+    }
+
+    /// True while it takes no command from this thread, because another is in a callable on it.
+    [[nodiscard]] bool is_lent() const {
+        return takes_turns() && has_open_submit() && this->thread_ != std::this_thread::get_id();
+    }
+
+    /// Who has it while it is lent.
+    [[nodiscard]] std::thread::id borrower() const { return this->thread_; }
+
+    /// True if the latest `watch` found the queue in a graph capture.
+    [[nodiscard]] bool is_hidden_by_capture() const { return hidden_by_capture_; }
+
     /// True if the commands of the submit at `place` end after those of every other.
-    [[nodiscard]] bool ends_with(tick place) const { return in_order_ && submitted_ == place; }
+    [[nodiscard]] bool ends_with(tick place) const {
+        return this->in_order() && submitted_ == place;
+    }
 
     void count_submit(tick at) {
         if (is_idle()) {
             completed_ = at - 1;
         }
         submitted_ = at;
-        unflushed_ = true;
-        unordered_ = !in_order_;
+        this->unflushed_ = true;
+        unordered_ = !this->in_order();
     }
 
     /// The latest submit is inside its callable until `close`.
-    [[gnu::noinline]] void open() { open_.push_back(submitted_); }
+    [[gnu::noinline]] void open() {
+        open_.push_back(submitted_);
+        take_turn();
+    }
 
     /// The same, until the receipt is returned.
     void open(device_mutex& issuer) {
         open_on_receipt_ = submitted_;
         issuer.issue_receipt(open_on_receipt_);
+        take_turn();
     }
 
     void close(tick at) {
         open_.erase(std::find(open_.begin(), open_.end(), at));
-        unordered_ = !in_order_;
+        unordered_ = !this->in_order();
     }
 
     /// Holds later commands behind every earlier submit, where the queue does not do that itself.
@@ -78,32 +96,48 @@ public:
 
     /// Holds later commands behind `events`, whose queues must have been flushed.
     [[gnu::noinline]] result<void> barrier(std::span<const typename B::event_type> events) {
-        unflushed_ = true;
-        UMEM_TRY(driver_->call([&](B& calls) { return calls.barrier(native(), events); }));
+        UMEM_TRY(
+            this->run([&](B& calls, B::queue_type queue) { return calls.barrier(queue, events); }));
         // On PoCL a barrier with a list replaces the one before it, so one without must follow.
-        if (!events.empty() && !in_order_) {
+        if (!events.empty() && !this->in_order()) {
             unordered_ = true;
             return keep_order();
         }
         return {};
     }
 
+    /// Holds later commands until the host lets go. As after a barrier, `keep_order` must follow.
+    result<void> hold(B::hold_type& until) {
+        unordered_ = !this->in_order();
+        return this->run([&](B& calls, B::queue_type queue) { return calls.hold(queue, until); });
+    }
+
+    /// A thread that has ended leaves its id to a new one, whose stream is another.
+    result<void> follow_earlier_thread() {
+        if (!this->is_thread_bound() || markers_.empty() || markers_.back().end->has_ended()) {
+            return {};
+        }
+        const typename B::event_type latest = markers_.back().end->native();
+        return barrier({&latest, 1});
+    }
+
     /// Runs `command(backend, queue, event&)` and returns the fence of what it enqueued.
     template <class Command>
     result<fence<B>> enqueue(Command command) {
-        unflushed_ = true;
-        return make_fence(*driver_, [&](B& calls, B::event_type& done) {
-            return command(calls, native(), done);
-        });
+        UMEM_TRY(follow_earlier_thread());
+        typename B::event_type event{};
+        UMEM_TRY(
+            this->run([&](B& calls, B::queue_type queue) { return command(calls, queue, event); }));
+        markers_outlast_capture_ = false;
+        fence<B> end = make_ref<fence_state<B>>(*this->driver_, event);
+        // If another thread began a capture meanwhile, asking after this event would spoil it.
+        if (const result<void> still = this->require_not_capturing(); failed_by_capture(still)) {
+            return still.error();
+        }
+        return end;
     }
 
-    result<void> flush() {
-        if (unflushed_) {
-            UMEM_TRY(driver_->call([&](B& calls) { return calls.flush(native()); }));
-            unflushed_ = has_open_submit(); // An open callable may enqueue more.
-        }
-        return {};
-    }
+    result<void> flush() { return driver_queue<B>::flush(has_open_submit()); }
 
     /// A new fence behind everything on the queue, whether umem submitted it or not.
     result<fence<B>> mark() {
@@ -132,12 +166,43 @@ public:
     }
 
     /// Makes sure that `poll` will see the submits up to `until` end, as far as they are enqueued.
-    result<void> watch(tick until) {
+    result<void> cover(tick until) {
         until = std::min(until, enqueued());
         if (!has_ended(until)) {
             UMEM_TRY(marker_for(until));
         }
         return flush();
+    }
+
+    /// `cover`, for callers that come again: it does nothing while the queue can take no marker.
+    result<void> watch(tick until) {
+        if (is_lent() || this->belongs_elsewhere()) {
+            return {};
+        }
+        const bool visible = has_ended(until) || markers_outlast_capture_;
+        result<void> covered = visible ? result<void>{} : this->require_not_capturing();
+        covered = covered ? cover(until) : covered;
+        hidden_by_capture_ = failed_by_capture(covered);
+        return hidden_by_capture_ ? result<void>{} : covered;
+    }
+
+    /// Lets waits see the work so far end during a capture, unless that has begun already.
+    result<void> expect_capture() {
+        UMEM_TRY(watch(submitted_));
+        const result<bool> late = this->is_capturing();
+        UMEM_TRY(late);
+        if (!late.value()) {
+            this->driver_->unless_abandoned(
+                [&](B& calls) { calls.expect_capture(this->native()); });
+            markers_outlast_capture_ = true;
+        }
+        return {};
+    }
+
+    /// Keeps the markers few on a queue that gets one for each submit.
+    result<void> poll_now_and_then() {
+        constexpr std::size_t interval = 32;
+        return markers_.size() % interval == interval - 1 ? poll() : result<void>{};
     }
 
     /// Asks the driver which markers have ended. Never blocks.
@@ -162,14 +227,10 @@ public:
         release_if_idle();
     }
 
-    /// Stops using the driver's queue. Its markers still tell when its work ends, and only then is
-    /// it released: Intel's CPU runtime can deadlock if a running command holds the last reference.
+    /// Stops using the driver's queue. Its markers still tell when its work ends.
     void release_queue() {
-        if (is_attached()) {
-            retained_ = queue_.exchange({}, std::memory_order_relaxed);
-            unflushed_ = false;
-            unordered_ = false;
-        }
+        this->stop();
+        unordered_ = false;
         release_if_idle();
     }
 
@@ -181,18 +242,21 @@ private:
         fence<B> end;
     };
 
+    /// Intel's CPU runtime can deadlock if a running command holds a queue's last reference.
     void release_if_idle() {
-        if (retained_ != typename B::queue_type{} && is_idle()) [[unlikely]] {
-            driver_->unless_abandoned([this](B& calls) { calls.release_queue(retained_); });
-            retained_ = {};
+        if (is_idle() || !B::traits.retains_queues) {
+            this->release();
         }
     }
 
-    driver<B>* driver_;
-    std::atomic<typename B::queue_type> queue_; // Callables read it with no lock.
-    B::queue_type retained_{};                  // The same, once detached.
-    bool in_order_;
-    bool unflushed_ = false;
+    void take_turn() {
+        if (takes_turns()) {
+            this->thread_ = std::this_thread::get_id();
+        }
+    }
+
+    bool hidden_by_capture_ = false;
+    bool markers_outlast_capture_ = false;
     bool unordered_ = false;
     tick submitted_ = 0;
     tick completed_ = 0;

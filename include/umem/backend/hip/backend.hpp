@@ -1,0 +1,57 @@
+#pragma once
+
+#include <umem/backend/hip/inspect.hpp>
+#include <umem/backend/hip/memory.hpp>
+
+#include <span>
+#include <utility>
+
+namespace umem::inline UMEM_HIP_NAMESPACE {
+
+/// The HIP backend, for ROCm 5.2 to 7 and HIP's NVIDIA platform. `umem::backend` says what each
+/// call does. Thread-safe, as HIP is.
+class hip : public detail::hip_memory {
+public:
+    struct context_type {};
+    using device_type = int;
+    using queue_type = hipStream_t;
+    using event_type = hipEvent_t;
+    using status_type = hipError_t;
+    using advice_type = hipMemoryAdvise;
+
+    static constexpr driver_traits traits{.free_waits_for_device = true};
+
+    static result<hip> open(context_type /*none*/, std::span<const int> devices) {
+        bool migrates = true;
+        result<capabilities> offered =
+            common_capabilities(devices, [&](int device) -> result<capabilities> {
+                const result<detail::hip_facts> facts = detail::hip_read_facts(device);
+                UMEM_TRY(facts);
+                migrates = migrates && detail::hip_migrates(facts.value().properties);
+                return detail::hip_capabilities(facts.value(), devices.size() == 1);
+            });
+        UMEM_TRY(offered);
+        return hip(devices, migrates, std::move(offered).value());
+    }
+
+    [[nodiscard]] const capabilities& offers() const { return capabilities_; }
+
+    static hipStream_t canonical(hipStream_t stream) { return detail::hip_canonical(stream); }
+
+    result<queue_traits> adopt_queue(hipStream_t stream) const {
+        return detail::hip_queue_traits(stream, devices());
+    }
+
+    static std::string_view code_name(int code) { return detail::hip_code_name(code); }
+
+private:
+    hip(std::span<const int> devices, bool migrates, capabilities offered)
+        : hip_memory(devices, migrates), capabilities_(std::move(offered)) {}
+
+    capabilities capabilities_;
+};
+
+static_assert(backend<hip> && capturing_backend<hip> && default_queue_backend<hip> &&
+              pinning_backend<hip>);
+
+} // namespace umem::inline UMEM_HIP_NAMESPACE

@@ -1,0 +1,153 @@
+#pragma once
+
+#include <umem/backend/hip/events.hpp>
+
+#include <future>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace umem::detail::inline UMEM_HIP_NAMESPACE {
+
+using hip_events = std::span<const hipEvent_t>;
+
+/// HIP's streams and events. Thread-safe.
+class hip_streams {
+public:
+    /// Destroying it lets go too, so that no callback outlasts an abandoned device.
+    using hold_type = std::unique_ptr<std::promise<void>>;
+
+    explicit hip_streams(std::span<const int> devices)
+        : devices_(devices.begin(), devices.end()),
+          events_(std::make_unique<hip_event_pool>(devices.front(), devices.size() == 1)) {}
+
+    void close() { events_->close(); }
+
+    driver_status create_queue(hipStream_t& stream) const {
+        return run(hip_call::ordinary, [&] { return hip_create_stream(stream); });
+    }
+
+    void destroy_queue(hipStream_t stream) const {
+        events_->leave(stream);
+        run(hip_call::ordinary,
+            [&] { return driver_status{"hipStreamDestroy", hipStreamDestroy(stream)}; });
+    }
+
+    void release_queue(hipStream_t borrowed) const { events_->leave(borrowed); }
+    void expect_capture(hipStream_t stream) const { events_->leave(stream); }
+
+    static bool is_capture_refusal(int code) { return code == hip_event_homes::refused.code; }
+
+    static driver_status flush(hipStream_t /*stream*/) { return {}; }
+
+    driver_status is_capturing(hipStream_t stream, bool& capturing) const {
+        return run(hip_call_on(stream), [&] { return hip_is_capturing(stream, capturing); });
+    }
+
+    driver_status finish_default(hipStream_t stream) const {
+        return run(hip_call::ordinary, [&] {
+            return driver_status{"hipStreamSynchronize", hipStreamSynchronize(stream)};
+        });
+    }
+
+    driver_status mark(hipStream_t stream, hipEvent_t& done) const {
+        return enqueue(stream, {}, &done, [](int /*device*/) { return driver_status{}; });
+    }
+
+    driver_status barrier(hipStream_t stream, hip_events after) const {
+        return enqueue(stream, after, nullptr, [](int /*device*/) { return driver_status{}; });
+    }
+
+    /// `hipLaunchHostFunc` is missing from ROCm 5.2's library, and is skipped on a lost device.
+    driver_status hold(hipStream_t stream, hold_type& until) const {
+        until = std::make_unique<std::promise<void>>();
+        auto opened = std::make_unique<std::future<void>>(until->get_future());
+        const driver_status added = enqueue(stream, {}, nullptr, [&](int /*device*/) {
+            return driver_status{"hipStreamAddCallback",
+                                 hipStreamAddCallback(stream, await_host, opened.get(), 0)};
+        });
+        if (added.code == 0) {
+            static_cast<void>(
+                opened.release()); // NOLINT(bugprone-unused-return-value): the callback's
+        }
+        return added;
+    }
+
+    static driver_status let_go(hold_type& hold) {
+        hold->set_value();
+        return {};
+    }
+
+    driver_status query(hipEvent_t event, command_state& state) const {
+        state = {};
+        return events_->query(event, state.ended);
+    }
+
+    driver_status wait(hipEvent_t event) const { return events_->wait(event); }
+
+    void release_event(hipEvent_t event) const { events_->release(event); }
+
+    /// Work that fails takes its device with it, and every later call then fails.
+    [[nodiscard]] bool is_lost(int code, hipStream_t idle) const {
+        if (idle != nullptr) {
+            code = run(hip_call::often_fails, [&] {
+                       return driver_status{"hipStreamQuery", hipStreamQuery(idle)};
+                   }).code;
+            return code != hipSuccess && code != hipErrorNotReady && code != hipErrorOutOfMemory &&
+                   !is_capture_refusal(code);
+        }
+        return code == hipErrorIllegalAddress || code == hipErrorLaunchFailure ||
+               code == hipErrorLaunchTimeOut || code == hipErrorECCNotCorrectable;
+    }
+
+protected:
+    [[nodiscard]] std::span<const int> devices() const { return devices_; }
+
+    template <class Calls>
+    driver_status run(hip_call sort, Calls calls) const {
+        return hip_run(devices_.front(), sort, calls);
+    }
+
+    /// Enqueues waits for `after`, then `command(device)`, then the event `done` if that is set.
+    template <class Command>
+    driver_status enqueue(hipStream_t stream, hip_events after, hipEvent_t* done,
+                          Command command) const {
+        int device = devices_.front();
+        if (devices_.size() > 1 && !hip_is_builtin(stream)) {
+            const driver_status found = run(hip_call::ordinary, [&] {
+                return driver_status{"hipGetStreamDeviceId", hip_device_of(stream, device)};
+            });
+            if (found.code != 0) {
+                return found;
+            }
+        }
+        hipEvent_t event = nullptr;
+        const driver_status outcome = hip_run(device, hip_call_on(stream), [&] {
+            driver_status step = done != nullptr ? events_->take(event) : driver_status{};
+            for (auto next = after.begin(); next != after.end() && step.code == 0; ++next) {
+                step = events_->hold_behind(stream, *next);
+            }
+            step = step.code == 0 ? command(device) : step;
+            return step.code == 0 && done != nullptr
+                       ? driver_status{"hipEventRecord", hipEventRecord(event, stream)}
+                       : step;
+        });
+        if (event != nullptr && outcome.code != 0) {
+            release_event(event);
+        } else if (event != nullptr) {
+            events_->recorded(event, stream, device);
+            *done = event;
+        }
+        return outcome;
+    }
+
+private:
+    static void await_host(hipStream_t /*stream*/, hipError_t /*status*/, void* opened) {
+        std::unique_ptr<std::future<void>>(static_cast<std::future<void>*>(opened))->wait();
+    }
+
+    std::vector<int> devices_;
+    std::unique_ptr<hip_event_pool> events_;
+};
+
+} // namespace umem::detail::inline UMEM_HIP_NAMESPACE

@@ -1,0 +1,68 @@
+// Level Zero's header, and the names of its codes.
+#pragma once
+
+#include <umem/backend/concept.hpp>
+#include <umem/detail/errors.hpp>
+
+#include <level_zero/ze_api.h>
+
+#include <string_view>
+
+namespace umem::detail {
+
+/// The codes that memory calls, lists, events and launches return.
+constexpr std::string_view ze_code_name(int code) {
+#define UMEM_NAME(name)                                                                            \
+    case name:                                                                                     \
+        return #name
+    switch (code) {
+        UMEM_NAME(ZE_RESULT_NOT_READY);
+        UMEM_NAME(ZE_RESULT_ERROR_DEVICE_LOST);
+        UMEM_NAME(ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY);
+        UMEM_NAME(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
+        UMEM_NAME(ZE_RESULT_ERROR_DEVICE_REQUIRES_RESET);
+        UMEM_NAME(ZE_RESULT_ERROR_UNINITIALIZED);
+        UMEM_NAME(ZE_RESULT_ERROR_UNSUPPORTED_VERSION);
+        UMEM_NAME(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
+        UMEM_NAME(ZE_RESULT_ERROR_INVALID_ARGUMENT);
+        UMEM_NAME(ZE_RESULT_ERROR_INVALID_NULL_HANDLE);
+        UMEM_NAME(ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE);
+        UMEM_NAME(ZE_RESULT_ERROR_INVALID_NULL_POINTER);
+        UMEM_NAME(ZE_RESULT_ERROR_INVALID_SIZE);
+        UMEM_NAME(ZE_RESULT_ERROR_UNSUPPORTED_SIZE);
+        UMEM_NAME(ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT);
+        UMEM_NAME(ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT);
+        UMEM_NAME(ZE_RESULT_ERROR_INVALID_ENUMERATION);
+        UMEM_NAME(ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION);
+        UMEM_NAME(ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX);
+        UMEM_NAME(ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE);
+        UMEM_NAME(ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE);
+        UMEM_NAME(ZE_RESULT_ERROR_OVERLAPPING_REGIONS);
+        UMEM_NAME(ZE_RESULT_ERROR_UNKNOWN);
+    default:
+        return "code";
+    }
+#undef UMEM_NAME
+}
+
+inline result<void> ze_checked(const char* call, ze_result_t code) {
+    return checked(call, code, ze_code_name);
+}
+
+/// A zeroed structure of the given type.
+template <class Structure>
+Structure ze_blank(ze_structure_type_t type) {
+    Structure made{};
+    made.stype = type;
+    return made;
+}
+
+/// Runs each step, which returns a `driver_status`, until one fails.
+template <class... Steps>
+driver_status ze_in_turn(Steps... steps) {
+    driver_status outcome;
+    static_cast<void>((((outcome = steps()).code == 0) && ...));
+    return outcome;
+}
+
+} // namespace umem::detail

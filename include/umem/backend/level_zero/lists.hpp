@@ -1,0 +1,188 @@
+#pragma once
+
+#include <umem/backend/level_zero/regular_lists.hpp>
+
+#include <algorithm>
+#include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+namespace umem::detail {
+
+inline driver_status ze_barrier(ze_command_list_handle_t list, ze_event_handle_t signal,
+                                ze_events waits = {}) {
+    auto* first = const_cast<ze_event_handle_t*>(waits.data()); // The driver only reads them.
+    return {"zeCommandListAppendBarrier",
+            zeCommandListAppendBarrier(list, signal, static_cast<std::uint32_t>(waits.size()),
+                                       waits.empty() ? nullptr : first)};
+}
+
+/// Level Zero's lists, queues and events. Thread-safe, but one thread at a time may name a list.
+class ze_lists {
+public:
+    using hold_type = ze_event_handle_t;
+
+    explicit ze_lists(ze_facts known) : shared_(std::make_unique<shared>(std::move(known))) {}
+
+    /// Nothing may be destroyed while the device still refers to it.
+    void close() {
+        shared_->events.wait_for_all();
+        shared_->regular.destroy_all();
+        for (ze_command_list_handle_t list : std::exchange(shared_->spare_lists, {})) {
+            zeCommandListDestroy(list);
+        }
+        shared_->events.destroy_all();
+    }
+
+    driver_status create_queue(level_zero_queue& made) const {
+        const std::lock_guard lock(shared_->spare_mutex);
+        if (!shared_->spare_lists.empty()) {
+            made = shared_->spare_lists.back();
+            shared_->spare_lists.pop_back();
+            return {};
+        }
+        const auto& groups = facts().groups;
+        const auto computes = std::find_if(groups.begin(), groups.end(), [](const auto& group) {
+            return (group.flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE) != 0;
+        });
+        auto wanted = ze_blank<ze_command_queue_desc_t>(ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC);
+        wanted.ordinal =
+            computes != groups.end() ? static_cast<std::uint32_t>(computes - groups.begin()) : 0;
+        wanted.mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS;
+        return {"zeCommandListCreateImmediate",
+                zeCommandListCreateImmediate(facts().context, facts().devices.front(), &wanted,
+                                             &made.list)};
+    }
+
+    /// It may still hold a barrier, so it is kept until `close`.
+    void destroy_queue(const level_zero_queue& own) const {
+        const std::lock_guard lock(shared_->spare_mutex);
+        shared_->spare_lists.push_back(own.list);
+    }
+
+    void release_queue(const level_zero_queue& borrowed) const {
+        if (borrowed.queue != nullptr) {
+            shared_->regular.release(borrowed);
+        }
+    }
+
+    static driver_status flush(const level_zero_queue& /*queue*/) { return {}; }
+
+    driver_status mark(const level_zero_queue& on, ze_event_handle_t& done) const {
+        return enqueue(on, {}, &done,
+                       [](auto list, auto signal) { return ze_barrier(list, signal); });
+    }
+
+    driver_status barrier(const level_zero_queue& on, ze_events after) const {
+        return enqueue(on, after, nullptr, [&](auto list, auto /*signal*/) {
+            return after.empty() && on.list != nullptr ? ze_barrier(list, nullptr)
+                                                       : driver_status{};
+        });
+    }
+
+    driver_status hold(const level_zero_queue& on, ze_event_handle_t& until) const {
+        driver_status outcome = shared_->events.take(until);
+        if (outcome.code == 0 && (outcome = barrier(on, {&until, 1})).code != 0) {
+            release_event(until);
+        }
+        return outcome;
+    }
+
+    driver_status let_go(ze_event_handle_t hold) const {
+        const ze_result_t code = zeEventHostSignal(hold);
+        if (code == ZE_RESULT_SUCCESS) {
+            release_event(hold);
+        }
+        return {"zeEventHostSignal", code};
+    }
+
+    static driver_status query(ze_event_handle_t event, command_state& state) {
+        const ze_result_t code = zeEventQueryStatus(event);
+        state = {.ended = code == ZE_RESULT_SUCCESS};
+        return {"zeEventQueryStatus", code == ZE_RESULT_NOT_READY ? ZE_RESULT_SUCCESS : code};
+    }
+
+    static driver_status wait(ze_event_handle_t event) {
+        return {"zeEventHostSynchronize", zeEventHostSynchronize(event, UINT64_MAX)};
+    }
+
+    void release_event(ze_event_handle_t event) const { shared_->events.release(event); }
+
+protected:
+    [[nodiscard]] const ze_facts& facts() const { return shared_->facts; }
+
+    /// Enqueues `command(list, signal)` behind `after`. It signals `signal`, which is null unless
+    /// `done` is set.
+    template <class Command>
+    driver_status enqueue(const level_zero_queue& on, ze_events after, ze_event_handle_t* done,
+                          Command command) const {
+        ze_event_pools& events = shared_->events;
+        ze_event_handle_t signal = nullptr;
+        driver_status outcome = done != nullptr ? events.take(signal) : driver_status{};
+        if (outcome.code == 0) {
+            const auto append = [&](ze_command_list_handle_t list) {
+                return command(list, signal);
+            };
+            outcome = on.list != nullptr ? append_now(on.list, after, append)
+                                         : execute(on, after, append);
+        }
+        if (signal != nullptr && outcome.code != 0) {
+            events.release(signal);
+        } else if (signal != nullptr) {
+            events.enqueued(signal, {});
+            *done = signal;
+        }
+        return outcome;
+    }
+
+private:
+    struct shared {
+        explicit shared(ze_facts known) : facts(std::move(known)) {}
+
+        const ze_facts facts;
+        ze_event_pools events{facts};
+        ze_regular_lists regular{facts, events};
+        std::mutex spare_mutex;
+        std::vector<ze_command_list_handle_t> spare_lists;
+    };
+
+    /// The barrier signals an event of its own, to tell when `after` may be reused.
+    template <class Append>
+    driver_status append_now(ze_command_list_handle_t list, ze_events after, Append append) const {
+        if (!after.empty()) {
+            ze_event_handle_t passed = nullptr;
+            const driver_status held = ze_in_turn([&] { return shared_->events.take(passed); },
+                                                  [&] { return ze_barrier(list, passed, after); });
+            if (held.code == 0) {
+                shared_->events.enqueued(passed, after);
+            }
+            release_event(passed);
+            if (held.code != 0) {
+                return held;
+            }
+        }
+        return append(list);
+    }
+
+    template <class Append>
+    driver_status execute(const level_zero_queue& on, ze_events after, Append append) const {
+        ze_event_handle_t end = nullptr;
+        const auto fill = [&](ze_command_list_handle_t list) {
+            return ze_in_turn(
+                [&] { return after.empty() ? driver_status{} : ze_barrier(list, nullptr, after); },
+                [&] { return append(list); }, [&] { return ze_barrier(list, end); });
+        };
+        const driver_status outcome =
+            ze_in_turn([&] { return shared_->events.take(end); },
+                       [&] { return shared_->regular.execute(on, end, after, fill); });
+        if (outcome.code != 0) {
+            release_event(end);
+        }
+        return outcome;
+    }
+
+    std::unique_ptr<shared> shared_;
+};
+
+} // namespace umem::detail

@@ -1,0 +1,171 @@
+#pragma once
+
+#include <umem/backend/level_zero/lists.hpp>
+#include <umem/backend/system_memory.hpp>
+
+#include <cstdint>
+#include <span>
+
+namespace umem::detail {
+
+/// The Level Zero calls that work on memory. As thread-safe as `ze_lists`.
+class ze_memory : public ze_lists {
+public:
+    using ze_lists::ze_lists;
+
+    driver_status allocate(allocation& memory, const level_zero_queue& /*own*/) const {
+        if (memory.kind == memory_kind::system) {
+            return allocate_system(memory, ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY);
+        }
+        auto relaxed = ze_blank<ze_relaxed_allocation_limits_exp_desc_t>(
+            ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC);
+        relaxed.flags = ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE;
+        auto on_host = ze_blank<ze_host_mem_alloc_desc_t>(ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC);
+        auto on_device =
+            ze_blank<ze_device_mem_alloc_desc_t>(ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC);
+        const void* limits = memory.bytes > facts().strict_limit ? &relaxed : nullptr;
+        ze_context_handle_t context = facts().context;
+        const memory_kind kind = memory.kind == memory_kind::fine_grain
+                                     ? ze_fine_grain_source(facts().offered, memory.atomics)
+                                     : memory.kind;
+        if (kind == memory_kind::usm_host || kind == memory_kind::staging) {
+            on_host.pNext = limits;
+            return {"zeMemAllocHost",
+                    zeMemAllocHost(context, &on_host, memory.bytes, alignment, &memory.base)};
+        }
+        on_device.pNext = limits;
+        ze_device_handle_t device = facts().devices.size() == 1 ? facts().devices.front() : nullptr;
+        if (is_device_only(kind)) {
+            return {"zeMemAllocDevice", zeMemAllocDevice(context, &on_device, memory.bytes,
+                                                         alignment, device, &memory.base)};
+        }
+        return {"zeMemAllocShared", zeMemAllocShared(context, &on_device, &on_host, memory.bytes,
+                                                     alignment, device, &memory.base)};
+    }
+
+    void free(const allocation& memory, const level_zero_queue& /*own*/) const {
+        if (memory.kind == memory_kind::system) {
+            free_system(memory);
+        } else {
+            zeMemFree(facts().context, memory.base);
+        }
+    }
+
+    /// The token says that it is resident, which it stays until it is freed.
+    driver_status make_resident(const operand& whole) const {
+        if (facts().pages_on_demand || whole.token->load() != nullptr) {
+            return {};
+        }
+        for (ze_device_handle_t device : facts().devices) {
+            const ze_result_t code = zeContextMakeMemoryResident(
+                facts().context, device, whole.allocation_base, whole.allocation_bytes);
+            if (code != ZE_RESULT_SUCCESS) {
+                return {"zeContextMakeMemoryResident", code};
+            }
+        }
+        whole.token->store(whole.allocation_base);
+        return {};
+    }
+
+    /// There is no prefetch to the host. The event's scope makes the device's writes visible.
+    driver_status map(const level_zero_queue& on, void* /*pointer*/, std::size_t /*bytes*/,
+                      ze_events /*earlier_on_this_queue*/, ze_event_handle_t& done) const {
+        return mark(on, done);
+    }
+
+    driver_status unmap(const level_zero_queue& on, void* pointer, std::size_t bytes,
+                        ze_events /*earlier_on_this_queue*/, ze_event_handle_t& done) const {
+        return enqueue(on, {}, &done, [&](auto list, auto signal) {
+            // With several devices, this list does not say which will use it.
+            const bool alone = facts().devices.size() == 1;
+            return ze_in_turn(
+                [&] { return alone ? prefetch(list, pointer, bytes) : driver_status{}; },
+                [&] { return ze_barrier(list, signal); });
+        });
+    }
+
+    /// Its event, like any other of umem's, ends after every earlier command.
+    driver_status copy(const level_zero_queue& on, const operand& to, const operand& from,
+                       std::size_t bytes, ze_events /*earlier_on_this_queue*/,
+                       ze_event_handle_t* done) const {
+        return enqueue(on, {}, done, [&](auto list, auto signal) {
+            return ze_in_turn(
+                [&] { return signal != nullptr ? ze_barrier(list, nullptr) : driver_status{}; },
+                [&]() -> driver_status {
+                    return {"zeCommandListAppendMemoryCopy",
+                            zeCommandListAppendMemoryCopy(list, to.pointer, from.pointer, bytes,
+                                                          signal, 0, nullptr)};
+                });
+        });
+    }
+
+    /// Regions are counted in 32 bits. Drivers take those of one allocation as overlapping.
+    static bool can_copy_rows(const operand& to, const operand& from) {
+        return to.pitch <= UINT32_MAX && from.pitch <= UINT32_MAX &&
+               to.allocation_base != from.allocation_base;
+    }
+
+    driver_status copy_rows(const level_zero_queue& on, const operand& to, const operand& from,
+                            std::size_t row_bytes, std::size_t rows) const {
+        const std::size_t most_rows = UINT32_MAX / std::max(to.pitch, from.pitch);
+        return enqueue(on, {}, nullptr, [&](auto list, auto /*signal*/) {
+            ze_result_t code = ZE_RESULT_SUCCESS;
+            for (std::size_t row = 0; row < rows && code == ZE_RESULT_SUCCESS; row += most_rows) {
+                ze_copy_region_t region{};
+                region.width = static_cast<std::uint32_t>(row_bytes);
+                region.height = static_cast<std::uint32_t>(std::min(most_rows, rows - row));
+                code = zeCommandListAppendMemoryCopyRegion(
+                    list, static_cast<std::byte*>(to.pointer) + (row * to.pitch), &region,
+                    static_cast<std::uint32_t>(to.pitch), 0,
+                    static_cast<std::byte*>(from.pointer) + (row * from.pitch), &region,
+                    static_cast<std::uint32_t>(from.pitch), 0, nullptr, 0, nullptr);
+            }
+            return driver_status{"zeCommandListAppendMemoryCopyRegion", code};
+        });
+    }
+
+    driver_status fill(const level_zero_queue& on, const operand& to,
+                       std::span<const std::byte> pattern, std::size_t bytes) const {
+        return enqueue(on, {}, nullptr, [&](auto list, auto /*signal*/) -> driver_status {
+            return {"zeCommandListAppendMemoryFill",
+                    zeCommandListAppendMemoryFill(list, to.pointer, pattern.data(), pattern.size(),
+                                                  bytes, nullptr, 0, nullptr)};
+        });
+    }
+
+    driver_status migrate(const level_zero_queue& on, const operand& at, std::size_t bytes,
+                          location to) const {
+        if (!is_shared(at.kind) || to == location::host) {
+            return {};
+        }
+        return enqueue(on, {}, nullptr, [&](auto list, auto /*signal*/) {
+            return prefetch(list, at.pointer, bytes);
+        });
+    }
+
+    driver_status advise(const level_zero_queue& on, const operand& at, std::size_t bytes,
+                         ze_memory_advice_t advice) const {
+        if (!is_shared(at.kind)) {
+            return {};
+        }
+        ze_device_handle_t device = on.device != nullptr ? on.device : facts().devices.front();
+        return enqueue(on, {}, nullptr, [&](auto list, auto /*signal*/) -> driver_status {
+            return {"zeCommandListAppendMemAdvise",
+                    zeCommandListAppendMemAdvise(list, device, at.pointer, bytes, advice)};
+        });
+    }
+
+private:
+    static constexpr std::size_t alignment = 128;
+
+    static bool is_shared(memory_kind kind) {
+        return kind == memory_kind::coarse_grain || kind == memory_kind::usm_shared;
+    }
+
+    static driver_status prefetch(ze_command_list_handle_t list, void* pointer, std::size_t bytes) {
+        return {"zeCommandListAppendMemoryPrefetch",
+                zeCommandListAppendMemoryPrefetch(list, pointer, bytes)};
+    }
+};
+
+} // namespace umem::detail

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <umem/backend/level_zero/events.hpp>
+
+#include <deque>
+#include <mutex>
+#include <unordered_map>
+#include <vector>
+
+namespace umem::detail {
+
+/// The regular lists that carry umem's commands to the caller's command queues. Each ends with a
+/// barrier that signals an event. A fence would not do, since it may not outlive its queue.
+/// Thread-safe.
+class ze_regular_lists {
+public:
+    ze_regular_lists(const ze_facts& facts, ze_event_pools& events)
+        : context_(facts.context), device_(facts.devices.front()), events_(&events) {}
+
+    /// Executes a list that `append(list)` has filled, which waits for `waits` and whose last
+    /// command signals `end`. On success that event is this object's to release.
+    template <class Append>
+    driver_status execute(const level_zero_queue& on, ze_event_handle_t end, ze_events waits,
+                          Append append) {
+        lane& mine = lane_of(on);
+        const std::lock_guard lock(mine.mutex);
+        driver_status outcome = prepare_spare(mine, on);
+        if (outcome.code != 0) {
+            return outcome;
+        }
+        ze_command_list_handle_t list = mine.spare;
+        outcome = ze_in_turn(
+            [&] { return append(list); },
+            [&] { return driver_status{"zeCommandListClose", zeCommandListClose(list)}; },
+            [&] {
+                return driver_status{
+                    "zeCommandQueueExecuteCommandLists",
+                    zeCommandQueueExecuteCommandLists(on.queue, 1, &list, nullptr)};
+            });
+        if (outcome.code == 0) {
+            events_->enqueued(end, waits);
+            mine.executed.push_back({std::exchange(mine.spare, nullptr), end});
+        }
+        return outcome;
+    }
+
+    /// The handle may now come to mean another queue.
+    void release(const level_zero_queue& done) {
+        const std::lock_guard lock(mutex_);
+        if (const auto found = lanes_.find(done.queue); found != lanes_.end()) {
+            retire(found->second);
+            lanes_.erase(found);
+        }
+        std::erase_if(retired_, [&](const executed_list& next) {
+            return ze_has_ended(next.end) && (destroy(next), true);
+        });
+    }
+
+    /// Once every list has ended.
+    void destroy_all() {
+        const std::lock_guard lock(mutex_);
+        for (auto& known : lanes_) {
+            retire(known.second);
+        }
+        lanes_.clear();
+        for (const executed_list& next : std::exchange(retired_, {})) {
+            destroy(next);
+        }
+    }
+
+private:
+    struct executed_list {
+        ze_command_list_handle_t list;
+        ze_event_handle_t end;
+    };
+
+    struct lane {
+        std::mutex mutex; ///< Keeps `executed` in the queue's order.
+        std::deque<executed_list> executed;
+        ze_command_list_handle_t spare = nullptr;
+    };
+
+    lane& lane_of(const level_zero_queue& on) {
+        const std::lock_guard lock(mutex_);
+        return lanes_[on.queue];
+    }
+
+    /// The device may read a list for a moment after its last event, but not after the next list's.
+    driver_status prepare_spare(lane& mine, const level_zero_queue& on) {
+        if (mine.spare == nullptr && mine.executed.size() > 1 &&
+            ze_has_ended(mine.executed[1].end)) {
+            mine.spare = mine.executed.front().list;
+            events_->release(mine.executed.front().end);
+            mine.executed.pop_front();
+        }
+        if (mine.spare != nullptr) {
+            return {"zeCommandListReset", zeCommandListReset(mine.spare)};
+        }
+        auto wanted = ze_blank<ze_command_list_desc_t>(ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC);
+        wanted.commandQueueGroupOrdinal = on.ordinal;
+        return {"zeCommandListCreate",
+                zeCommandListCreate(context_, on.device != nullptr ? on.device : device_, &wanted,
+                                    &mine.spare)};
+    }
+
+    void retire(lane& done) {
+        retired_.insert(retired_.end(), done.executed.begin(), done.executed.end());
+        if (done.spare != nullptr) {
+            zeCommandListDestroy(done.spare);
+        }
+    }
+
+    void destroy(const executed_list& ended) {
+        zeCommandListDestroy(ended.list);
+        events_->release(ended.end);
+    }
+
+    ze_context_handle_t context_;
+    ze_device_handle_t device_;
+    ze_event_pools* events_;
+    std::mutex mutex_;
+    std::unordered_map<ze_command_queue_handle_t, lane> lanes_;
+    std::vector<executed_list> retired_;
+};
+
+} // namespace umem::detail

@@ -1,0 +1,41 @@
+// How drivers and their queues differ. A backend states these facts, and the core acts on them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace umem {
+
+struct driver_traits {
+    /// An adopted queue stays valid until `release_queue`. Otherwise umem lets go of it as soon as
+    /// the caller drops its last handle.
+    bool retains_queues = false;
+
+    /// No queue has `queue_threads` other than `any`.
+    bool thread_safe_queues = false;
+
+    /// Mapped memory must be unmapped before it is freed.
+    bool unmaps_before_free = false;
+
+    /// `free` and `unpin` wait for every queue, even those that umem never saw.
+    bool free_waits_for_device = false;
+};
+
+/// Who may enqueue on a queue.
+enum class queue_threads : std::uint8_t {
+    any,
+    one_at_a_time,
+    adopter, ///< The handle means another queue on each thread.
+};
+
+/// A default queue and the blocking queues wait for each other's earlier commands.
+enum class implicit_order : std::uint8_t { none, blocking, default_queue };
+
+struct queue_traits {
+    bool in_order = true;
+    queue_threads threads = queue_threads::any;
+    implicit_order implicit = implicit_order::none;
+    std::size_t max_fill_pattern = 128; ///< A power of two.
+};
+
+} // namespace umem

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <umem/detail/state/handle.hpp>
+#include <umem/use.hpp>
+
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace umem {
+
+template <backend Backend>
+class queue;
+
+/// The memory that a captured graph could use, from `queue::end_capture`. While it lives, none of
+/// that is reused or returned to the driver, even if it is freed. It does not keep heaps alive.
+///
+/// Any thread may read it. Destroying it never waits, and is safe while replays are pending.
+template <backend Backend>
+class captured_memory {
+public:
+    /// The use list for a submit that replays the graph.
+    [[nodiscard]] std::span<const use> uses() const noexcept { return uses_; }
+
+    captured_memory(captured_memory&&) noexcept = default;
+    ~captured_memory() = default;
+
+    // Swaps, so that the old state goes before its device.
+    captured_memory& operator=(captured_memory other) noexcept {
+        std::swap(device_, other.device_);
+        std::swap(state_, other.state_);
+        std::swap(uses_, other.uses_);
+        return *this;
+    }
+
+private:
+    friend class queue<Backend>;
+    using state_type = detail::capture_state<Backend>;
+
+    captured_memory(detail::device_state<Backend>& device, std::unique_ptr<state_type> ended)
+        : device_(&device), state_(std::move(ended)) {
+        for (const auto& heap : state_->heaps) {
+            uses_.emplace_back(*static_cast<detail::block_pool*>(heap.get()), access::read_write);
+        }
+        if (state_->uses_host) {
+            uses_.emplace_back(nullptr, access::read_write);
+        }
+    }
+
+    detail::device_handle<Backend> device_;
+    std::unique_ptr<state_type> state_;
+    std::vector<use> uses_;
+};
+
+} // namespace umem
