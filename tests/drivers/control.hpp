@@ -46,7 +46,7 @@ enum class breach_kind : std::uint8_t {
     destroyed_in_use,     ///< A handle destroyed or reset before the host saw its work end.
     concurrent_call,      ///< Two threads at once in an object that is not thread-safe.
     call_in_callback,     ///< Any HIP call inside a stream callback.
-    capture_invalidated,  ///< A call that ruins a stream capture.
+    capture_invalidated,  ///< A call that a stream capture forbids.
     not_resident,         ///< A kernel followed a pointer into memory that is not resident.
     unsupported,          ///< A feature that the device or the API version lacks.
     invalid_call,         ///< Anything else that the specification forbids.

@@ -11,3 +11,6 @@ endif
 if level_zero_dep.found() or hip_dep.found()
   subdir('simulator')
 endif
+if hip_dep.found() and not hip_is_nvidia
+  subdir('strict_hip')
+endif

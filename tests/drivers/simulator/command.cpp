@@ -126,6 +126,10 @@ status wait(const command_ptr& target, scope seen,
     return query(kept, seen);
 }
 
+void stall(const command_ptr& target) {
+    strict::sleep_until(target->end_signal, [target] { return target->ended; });
+}
+
 bool host_has_seen(const command_ptr& target) {
     return target->ended && target->past.known_to_host();
 }

@@ -12,6 +12,7 @@ simulator = shared_library(
   'queue.cpp',
   'storage.cpp',
   'work.cpp',
+  '../strict_hip/control.cpp',
   common_sources,
   dependencies: dependency('threads'),
 )

@@ -33,7 +33,9 @@ device_profile profile_named(std::string_view name) {
                 .host = plain_access,
                 .device = plain_access,
                 .shared = plain_access,
-                .max_fill_pattern = 4};
+                .max_fill_pattern = 4,
+                .api_minor_version = 4,
+                .relaxed_allocation_limits = false};
     }
     if (name == "integrated") {
         return {.name = "simulated integrated GPU", .integrated = true, .shared = full_access};

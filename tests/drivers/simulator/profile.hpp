@@ -33,7 +33,8 @@ struct device_profile {
     capabilities system = no_access; ///< Memory from malloc.
     std::size_t max_allocation = std::size_t{2} << 30;
     std::size_t max_fill_pattern = 128;
-    std::uint32_t api_minor_version = 4; ///< Level Zero 1.x.
+    std::uint32_t api_minor_version = 99;  ///< Level Zero 1.x, as far as the headers go.
+    bool relaxed_allocation_limits = true; ///< Whether Level Zero offers that extension.
 };
 
 /// Ends the process if `name` is none of these:

@@ -68,6 +68,8 @@ status wait(const command_ptr& target, scope seen,
 
 /// For the driver's own bookkeeping: tells the host nothing.
 status peek(const command_ptr& target);
+/// Sleeps until it ends, and tells the host nothing: for calls that block without promising to.
+void stall(const command_ptr& target);
 /// Whether the host has seen it end, itself or through a later command. A marker or kernel that
 /// signals an event, or comes from a list, must be so before these are reset or destroyed.
 bool host_has_seen(const command_ptr& target);
