@@ -5,6 +5,8 @@
 
 #if defined(__HIP_PLATFORM_NVIDIA__) && !defined(__CUDACC__)
 #define hipStreamBeginCapture(...) hipCUDAErrorTohipError(cudaStreamBeginCapture(__VA_ARGS__))
+#define hipThreadExchangeStreamCaptureMode(mode)                                                   \
+    hipCUDAErrorTohipError(cudaThreadExchangeStreamCaptureMode(mode))
 #define hipStreamEndCapture(...) hipCUDAErrorTohipError(cudaStreamEndCapture(__VA_ARGS__))
 #define hipGraphInstantiate(made, graph, ...)                                                      \
     hipCUDAErrorTohipError(cudaGraphInstantiate(made, graph, 0))

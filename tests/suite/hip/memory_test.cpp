@@ -1,0 +1,136 @@
+// Which of HIP's allocations each policy makes.
+#include "helpers.hpp"
+
+#include <umem/any_heap.hpp>
+
+namespace suite::hip_cases {
+namespace {
+
+using umem::policy_id;
+using umem::usm_kind;
+
+struct allocation_case {
+    const char* label;
+    umem::wish wish;
+    std::string_view allocate;
+    std::string_view free = "hipFree";
+    bool coherent = true;
+};
+
+allocation_case in_host_memory(const char* label, const umem::wish& wish) {
+    return {label, wish, "hipHostMalloc", "hipHostFree", wish.options.coherent};
+}
+
+allocation_case each_allocation_case() {
+    return GENERATE(
+        in_host_memory("fine", {policy_id::fine_grain}),
+        in_host_memory("atomics", {policy_id::fine_grain, {.atomics = true}}),
+        in_host_memory("pinned", {policy_id::pinned_host}),
+        in_host_memory("copies only", {policy_id::pinned_host, {.copies_only = true}}),
+        in_host_memory("USM host", {policy_id::usm, {.kind = usm_kind::host}}),
+        in_host_memory("non-coherent", {policy_id::pinned_host, {.coherent = false}}),
+        in_host_memory("non-coherent USM",
+                       {policy_id::usm, {.kind = usm_kind::host, .coherent = false}}),
+        allocation_case{"USM device", {policy_id::usm, {.kind = usm_kind::device}}, "hipMalloc"},
+        allocation_case{"USM shared", {policy_id::usm}, "hipMallocManaged"},
+        allocation_case{"coarse", {policy_id::coarse_grain_mapped}, "hipMallocManaged"},
+        allocation_case{"no zero-copy", {policy_id::auto_zero_copy}, "hipMallocManaged"});
+}
+
+TEST_CASE("HIP memory: each policy makes its own call, with its own flags", "[hip][strict]") {
+    const allocation_case expected = each_allocation_case();
+    CAPTURE(expected.label);
+    const simulated_rig r{"mi300x"};
+    const some_heap heap = umem::choose_heap(r.gpu, {expected.wish}).value();
+    const std::size_t allocations_before = strict::counts().allocations;
+    void* block = nullptr;
+    CHECK(calls_during(expected.allocate, [&] { block = heap.allocate(1).value(); }) == 1);
+    CHECK(strict::counts().allocations == allocations_before + 1);
+
+    if (expected.allocate == "hipHostMalloc") {
+        unsigned flags = 0;
+        must_succeed(hipHostGetFlags(&flags, block));
+        CHECK((flags & (hipHostMallocCoherent | hipHostMallocNonCoherent)) ==
+              (expected.coherent ? hipHostMallocCoherent : hipHostMallocNonCoherent));
+    }
+    heap.deallocate(block).value();
+    CHECK(calls_during(expected.free, [&] { heap.trim().value(); }) == 1);
+}
+
+TEST_CASE("HIP memory: pinned blocks have one address, on the host and the device", "[hip]") {
+    const rig r;
+    const some_heap pinned = make_pinned_heap(r, {.coherent = GENERATE(false, true)});
+    void* block = pinned.allocate(1).value();
+    void* on_device = nullptr;
+    must_succeed(hipHostGetDevicePointer(&on_device, block, 0));
+    CHECK(on_device == block);
+}
+
+TEST_CASE("HIP memory: the capabilities agree with the driver", "[hip]") {
+    const rig r;
+    const hipDeviceProp_t properties = support::hip::properties_of(r.session.driver.ordinal());
+    const umem::capabilities offered = r.gpu.capabilities();
+    CHECK_THAT(offered.name, contains_text(properties.name));
+    CHECK(offered.total_bytes == properties.totalGlobalMem);
+    CHECK(offered[memory_kind::fine_grain].concurrent);
+    CHECK(offered[memory_kind::device].available);
+    CHECK(offered[memory_kind::system].available ==
+          (!on_nvidia && properties.pageableMemoryAccess != 0));
+}
+
+TEST_CASE("HIP memory: managed memory is refused on NVIDIA, and only there", "[hip]") {
+    const rig r;
+    const umem::wish wish =
+        GENERATE(umem::wish{policy_id::coarse_grain_mapped}, umem::wish{policy_id::usm},
+                 umem::wish{policy_id::auto_zero_copy});
+    const auto heap = umem::choose_heap(r.gpu, {wish});
+    if (on_nvidia) {
+        check_error(heap, errc::unsupported);
+    } else {
+        CHECK_NOTHROW(heap.value());
+    }
+}
+
+TEST_CASE("HIP memory: coherent memory is the host's while work on it is pending", "[hip]") {
+    const rig r;
+    const some_heap heap = make_pinned_heap(r);
+    int* value = new_ints(heap);
+    watched_gate held(r);
+    stall(r.main, held);
+    add(r.main, value, 2).value();
+    *value = 1;
+    held.open();
+    r.main.finish_without_remap().value();
+    CHECK(*value == 3);
+}
+
+TEST_CASE("HIP memory: each kind of wait shows a kernel's non-coherent stores", "[hip]") {
+    const rig r;
+    const some_heap heap = make_pinned_heap(r, {.coherent = false});
+    CHECK(heap.plan().kind == memory_kind::noncoherent_host);
+    int* value = new_ints(heap);
+    const auto after = [&](auto wait) {
+        *value = 1;
+        add(r.main, value, 2).value();
+        wait().value();
+        return *value;
+    };
+    CHECK(after([&] { return r.main.finish(); }) == 3);
+    CHECK(after([&] { return r.main.record().value().wait(); }) == 3);
+    CHECK(after([&] { return ordering::poll_to_end(r.main.record().value()); }) == 3);
+    CHECK(after([&] { return r.gpu.finish_using(value); }) == 3);
+    const auto add_on_host = [&] {
+        r.main.host_task([value] { *value += 10; }).value();
+        return r.main.finish();
+    };
+    CHECK(after(add_on_host) == 13);
+}
+
+TEST_CASE("HIP memory: non-coherent memory has no atomics", "[hip]") {
+    const rig r;
+    check_error(umem::make_heap<umem::PinnedHost>(r.gpu, {.atomics = true, .coherent = false}),
+                errc::unsupported, "atomics");
+}
+
+} // namespace
+} // namespace suite::hip_cases
