@@ -17,15 +17,17 @@ struct taking_turns {
     }
 };
 
-/// `CoarseGrainMapped` or, on a device without it, pinned memory that takes turns with no maps.
+/// `CoarseGrainMapped` or, on a device without it, pinned memory that changes hands with no maps.
 struct coarse_or_nearest {
     using backend_type = backend;
 
     static umem::result<umem::memory_plan> plan(const umem::capabilities& offered,
-                                                const umem::heap_options& options) {
-        return offered[umem::memory_kind::coarse_grain].available
-                   ? umem::CoarseGrainMapped<backend>::plan(offered, options)
-                   : taking_turns<umem::memory_kind::usm_host>::plan(offered, options);
+                                                umem::heap_options options) {
+        if (offered[umem::memory_kind::coarse_grain].available) {
+            return umem::CoarseGrainMapped<backend>::plan(offered, options);
+        }
+        options.coherent = false;
+        return umem::PinnedHost<backend>::plan(offered, options);
     }
 };
 

@@ -40,9 +40,13 @@ private:
 /// Starts `wait` on another thread, and returns once that is blocked in the strict driver.
 template <class Wait>
 std::future<umem::result<void>> pending_wait(Wait wait) {
-    const std::size_t before = strict::counts().blocking_calls;
+    // A wait that polls makes far more queries than any call that does not wait.
+    constexpr std::size_t many_polls = 30;
+    const std::size_t blocked = strict::counts().blocking_calls;
+    const std::size_t polls = strict::calls(facts::wait_call);
     auto call = elsewhere(std::move(wait));
-    while (strict::counts().blocking_calls == before) {
+    while (strict::counts().blocking_calls == blocked &&
+           strict::calls(facts::wait_call) < polls + many_polls) {
         std::this_thread::yield();
     }
     CHECK(is_blocked(call));

@@ -52,14 +52,14 @@ inline constexpr backend::advice_type some_advice = hipMemAdviseSetPreferredLoca
 
 inline constexpr status passing_failure = hipErrorOutOfMemory;
 inline constexpr status bad_kernel = hipErrorInvalidDeviceFunction;
-inline constexpr status device_lost = hipErrorIllegalAddress;
+inline constexpr status device_lost = hipErrorLaunchFailure;
 inline constexpr status device_full = hipErrorOutOfMemory;
 
 inline constexpr const char* allocate_call = "hipMalloc";
 inline constexpr const char* allocate_staging_call = "hipHostMalloc";
 inline constexpr const char* map_call = "hipMemPrefetchAsync";
 inline constexpr const char* mark_call = "hipEventRecord";
-inline constexpr const char* wait_call = "hipEventSynchronize";
+inline constexpr const char* wait_call = "hipEventQuery"; // On AMD, umem polls.
 
 #endif
 

@@ -188,7 +188,7 @@ void check_is_concurrent(const rig& r, const some_heap& heap) {
 
 POLICY_CASE(waiting, "A wait needs other queues only without concurrent access", fine_grain,
             fine_grain_atomics, coarse_grain, usm_shared, usm_host, usm_device, pinned_host,
-            copies_only, auto_zero_copy) {
+            copies_only, auto_zero_copy, noncoherent_host) {
     (must_change_hands(r, heap) ? check_changes_hands : check_is_concurrent)(r, heap);
 }
 

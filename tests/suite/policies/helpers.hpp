@@ -45,6 +45,15 @@ using pinned_host = reported<6>;
 using copies_only = reported<7>;
 using auto_zero_copy = reported<8>;
 
+/// Only HIP has it. Elsewhere the option changes nothing.
+struct noncoherent_host {
+    static umem::result<some_heap> make(const device& gpu) {
+        const auto made = umem::make_heap<umem::PinnedHost>(gpu, {.coherent = false});
+        UMEM_TRY(made);
+        return some_heap(made.value());
+    }
+};
+
 /// A user's policy.
 template <memory_kind Kind>
 struct in_turns {
@@ -74,7 +83,7 @@ inline void run_on_variant(heap_maker make, void (*body)(const rig&, const some_
 /// The variants whose blocks both the host and kernels can touch.
 #define ONE_ADDRESS_VARIANTS                                                                       \
     fine_grain, fine_grain_atomics, coarse_grain, usm_shared, usm_host, pinned_host,               \
-        auto_zero_copy, fine_grain_in_turns
+        auto_zero_copy, noncoherent_host, fine_grain_in_turns
 #define HOST_VARIANTS ONE_ADDRESS_VARIANTS, copies_only, copies_in_turns
 #define KERNEL_VARIANTS ONE_ADDRESS_VARIANTS, usm_device
 #define ALL_VARIANTS HOST_VARIANTS, usm_device

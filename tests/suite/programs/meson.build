@@ -48,7 +48,7 @@ foreach backend, details : backends
     suite = executable(
       'umem-test-' + name,
       link_whole: [parts['shared-cases'], parts['own-cases']],
-      dependencies: [links, catch2_dep],
+      dependencies: [links, catch2_dep, details.get('cases_link', [])],
     )
     child = executable(
       'umem-child-' + name,
