@@ -23,3 +23,11 @@ simulator_dep = declare_dependency(
   link_with: simulator,
   dependencies: dependency('threads'),
 )
+
+simulator_self_test = executable(
+  'simulator-test',
+  'tests/rules_test.cpp',
+  dependencies: [catch2_dep, simulator_dep],
+  override_options: ['optimization=0'],
+)
+test('simulator', simulator_self_test, env: {'UMEM_SIMULATOR': ''}, suite: 'strict', timeout: 300)

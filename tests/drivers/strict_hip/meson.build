@@ -21,3 +21,15 @@ strict_hip_dep = declare_dependency(
   link_with: strict_hip,
   dependencies: [hip_headers_dep, simulator_dep],
 )
+
+strict_hip_self_test = executable(
+  'strict-hip-test',
+  'tests/capture_test.cpp',
+  'tests/device_test.cpp',
+  'tests/memory_test.cpp',
+  'tests/stream_test.cpp',
+  'tests/transfer_test.cpp',
+  dependencies: [catch2_dep, strict_hip_dep],
+  override_options: ['optimization=0'],
+)
+test('strict-hip', strict_hip_self_test, suite: 'strict', timeout: 300)
