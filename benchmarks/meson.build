@@ -15,8 +15,46 @@ harness_dep = declare_dependency(
   dependencies: [benchmark_dep, support_headers_dep, umem_dep],
 )
 
+if hip_dep.found()
+  executable(
+    'umem-bench-hip',
+    'hip/copies.cpp',
+    'hip/main.cpp',
+    'hip/null_stream.cpp',
+    'hip/queue_ordered.cpp',
+    'hip/round_trip.cpp',
+    dependencies: [harness_dep, hip_support_dep, hip_dep],
+    override_options: ['unity=on', 'unity_size=8'],
+  )
+endif
+
+# The rest run on OpenCL, or compare with it.
 if not opencl_dep.found()
   subdir_done()
+endif
+
+backend_sources = ['backends/main.cpp', 'backends/opencl.cpp']
+backend_deps = [harness_dep, support_dep]
+if level_zero_dep.found()
+  backend_sources += 'backends/level_zero.cpp'
+  backend_deps += [level_zero_dep, declare_dependency(compile_args: '-DUMEM_HAS_LEVEL_ZERO')]
+endif
+if hip_dep.found()
+  backend_sources += 'backends/hip.cpp'
+  backend_deps += [hip_support_dep, declare_dependency(compile_args: '-DUMEM_HAS_HIP')]
+endif
+bench_backends = executable(
+  'umem-bench-backends',
+  backend_sources,
+  dependencies: [backend_deps, hip_dep],
+)
+# The same on the strict HIP runtime. Level Zero's strict driver is chosen by the environment.
+if is_variable('strict_hip_dep')
+  executable(
+    'umem-bench-backends-strict',
+    objects: bench_backends.extract_all_objects(recursive: false),
+    dependencies: [backend_deps, strict_hip_dep],
+  )
 endif
 
 executable(
