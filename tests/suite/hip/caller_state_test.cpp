@@ -36,14 +36,20 @@ void check_state_after_every_call() {
     const public_call call = GENERATE(from_range(every_call));
     const bool error_pending = GENERATE(false, true);
     CAPTURE(call.name);
+    // umem keeps an error from older runtimes by calling on another thread, which has its own
+    // stream.
+    if (error_pending && !on_nvidia && HIP_VERSION_MAJOR < 7 && mentions(call, "PerThread")) {
+        return;
+    }
     const rig r;
     stage s(r, r.main);
     check_state_kept(error_pending, [&] { CHECK_NOTHROW(call.make(s).value()); });
 }
 
 void with_two_devices_under_each_rule() {
-    const auto version = GENERATE(strict_hip::rocm::v5_2, strict_hip::rocm::v7_0);
-    UNSCOPED_INFO((version == strict_hip::rocm::v7_0 ? "from 7.0" : "before 7.0"));
+    using strict_hip::rocm;
+    const rocm version = GENERATE(HIP_VERSION_MAJOR < 7 ? rocm::v5_2 : rocm::v7_0, rocm::v7_0);
+    UNSCOPED_INFO((version == rocm::v7_0 ? "from 7.0" : "before 7.0"));
     const simulated_devices two{"mi300x", "mi300x"};
     strict_hip::behave_as(version);
 }

@@ -49,6 +49,10 @@ struct public_call {
     umem::result<void> (*make)(stage&);
 };
 
+inline bool mentions(const public_call& call, std::string_view text) {
+    return std::string_view(call.name).find(text) != std::string_view::npos;
+}
+
 // A call is named by its own text, and may return any result.
 #define PUBLIC_CALL(...)                                                                           \
     public_call {                                                                                  \
@@ -108,7 +112,7 @@ inline const std::vector<public_call> every_call{
     PUBLIC_CALL(s.on.copy_and_finish(s.pageable.data(), s.large_block, kib)),
     PUBLIC_CALL(s.on.fill(s.large_block, 7, 16)),
     PUBLIC_CALL(s.on.fill(s.large_block, std::array<int, 8>{1, 2, 3}, 16)),
-    PUBLIC_CALL(s.on.fill(s.pageable.data(), char{7}, 16)),
+    PUBLIC_CALL(s.on.fill(s.pinned_block, char{7}, 16)),
     PUBLIC_CALL(s.on.migrate(s.value, sizeof(int), umem::location::device)),
     PUBLIC_CALL(s.on.advise(s.value, sizeof(int), facts::some_advice)),
     PUBLIC_CALL(s.on.record()),

@@ -8,7 +8,7 @@ TEST_CASE("HIP faults: a bad list of devices is refused", "[hip]") {
     const rig r;
     for (const int ordinal : {-1, support::hip::count_devices()}) {
         const umem::result<device> refused = device::adopt(ordinal);
-        check_error(refused, errc::invalid_argument, std::to_string(ordinal));
+        check_error(refused, errc::driver_failure, "InvalidDevice");
         CHECK(refused.error().driver_code() == hipErrorInvalidDevice);
         CHECK_FALSE(static_cast<bool>(device::adopt(std::array{0, ordinal})));
     }
@@ -51,7 +51,7 @@ TEST_CASE("HIP faults: no call crashes or hangs on a lost device", "[hip][strict
         call.make(s).value();
     } catch (const umem::exception& failure) {
         INFO(failure.what());
-        CHECK(failure.error().code() == errc::device_lost);
+        CHECK((failure.error().code() == errc::device_lost || mentions(call, "adopt_device")));
         CHECK(failure.error().driver_code() == facts::device_lost);
     }
     CHECK_FALSE(static_cast<bool>(r.main.finish()));

@@ -19,9 +19,12 @@ void check_fill(const rig& r, const some_heap& heap, std::size_t count) {
     std::iota(bytes.begin(), bytes.end(), static_cast<unsigned char>(0x7d));
     std::fill_n(expected.begin() + 1, count, bytes);
     {
-        // The fill must neither wait, nor read the caller's pattern once it has returned.
+        // The fill must not read the caller's pattern once it has returned. HIP's copies within
+        // host memory wait for the stream, so only other fills can be held back.
         const watched_gate held(r);
-        stall(r.main, held);
+        if (Bytes <= 4 || umem::is_device_only(heap.plan().kind)) {
+            stall(r.main, held);
+        }
         r.main.fill(block + 1, bytes, count).value();
         bytes = {};
     }

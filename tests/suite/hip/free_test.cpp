@@ -11,11 +11,10 @@ std::size_t device_wide_waits() {
            strict::calls("hipHostUnregister") + strict::calls("hipDeviceSynchronize");
 }
 
-bool may_free(std::string_view call) {
+bool may_free(const public_call& call) {
     constexpr std::array allowed{"trim(", "shutdown(", "unregister_range(", "gpu.finish(",
                                  "run_out_of_memory("};
-    return std::ranges::any_of(
-        allowed, [&](const char* name) { return call.find(name) != std::string_view::npos; });
+    return std::ranges::any_of(allowed, [&](const char* name) { return mentions(call, name); });
 }
 
 /// Leaves all that umem could want to free: dropped heaps, a range, and a cache over its limit.
@@ -31,12 +30,12 @@ some_heap leave_garbage(const rig& r, std::vector<int>& range) {
 
 TEST_CASE("HIP frees: no other call makes one", "[hip][strict]") {
     const public_call call = GENERATE(from_range(every_call));
-    if (may_free(call.name)) {
+    if (may_free(call)) {
         return;
     }
     CAPTURE(call.name);
     std::vector<int> range(1024);
-    const rig r;
+    const pinning_rig r;
     stage s(r, r.main);
     const std::size_t before = device_wide_waits();
     const some_heap over_limit = leave_garbage(r, range);
@@ -47,7 +46,7 @@ TEST_CASE("HIP frees: no other call makes one", "[hip][strict]") {
 
 TEST_CASE("HIP frees: work that umem never saw holds up no wait", "[hip]") {
     std::vector<int> range(1024);
-    const rig r;
+    const pinning_rig r;
     const some_heap over_limit = leave_garbage(r, range);
     int* value = new_int(r.heap, 1);
     const watched_gate held(r);
@@ -60,7 +59,7 @@ TEST_CASE("HIP frees: work that umem never saw holds up no wait", "[hip]") {
 
 TEST_CASE("HIP frees: trim, shutdown and a device-wide finish make them", "[hip][strict]") {
     std::vector<int> range(1024);
-    const rig r;
+    const pinning_rig r;
     const strict::counters before = strict::counts();
     const some_heap over_limit = leave_garbage(r, range);
     REQUIRE(strict::counts().live_allocations == before.live_allocations + 3);

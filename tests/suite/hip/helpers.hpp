@@ -48,6 +48,13 @@ struct simulated_rig : simulated_devices, rig {
     simulated_rig(std::initializer_list<std::string_view> names) : simulated_devices(names) {}
 };
 
+/// A rig that pins registered ranges, unless it is on a real device with XNACK.
+struct pinning_rig : simulated_rig {
+    pinning_rig() : simulated_rig{"mi300x"} {}
+
+    [[nodiscard]] bool pins() const { return !gpu.capabilities()[memory_kind::system].available; }
+};
+
 /// How often `function` is called while `action` runs.
 std::size_t calls_during(std::string_view function, auto action) {
     const std::size_t before = strict::calls(function);

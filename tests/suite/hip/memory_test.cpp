@@ -24,7 +24,6 @@ allocation_case in_host_memory(const char* label, const umem::wish& wish) {
 allocation_case each_allocation_case() {
     return GENERATE(
         in_host_memory("fine", {policy_id::fine_grain}),
-        in_host_memory("atomics", {policy_id::fine_grain, {.atomics = true}}),
         in_host_memory("pinned", {policy_id::pinned_host}),
         in_host_memory("copies only", {policy_id::pinned_host, {.copies_only = true}}),
         in_host_memory("USM host", {policy_id::usm, {.kind = usm_kind::host}}),

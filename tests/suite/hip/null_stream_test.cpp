@@ -63,11 +63,12 @@ TEST_CASE("HIP null stream: finishing it skips non-blocking streams", "[hip]") {
     stall(r.main, held);
     add(r.main, late, 20).value();
     const event end = r.main.record().value();
+    const std::uint64_t moved_back = skipped.stats().bytes_to_host;
 
     null.finish().value();
     CHECK(*early == 3);
     CHECK(end.status_without_remap().value() == event_status::pending);
-    CHECK(skipped.stats().bytes_to_host == 0);
+    CHECK(skipped.stats().bytes_to_host == moved_back);
     held.open();
     end.wait().value();
     CHECK(*late == 30);

@@ -17,7 +17,7 @@ default_stream_report use_per_thread_default(int ordinal,
     own.submit([&] { return launch(value); }).value();
     own.finish().value();
     finished();
-    return {own == gpu.adopt(hipStreamPerThread).value(), *value};
+    return {own.native() == hipStreamPerThread, *value};
 }
 
 } // namespace suite::hip_cases

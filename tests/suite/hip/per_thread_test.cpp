@@ -9,11 +9,10 @@ queue adopt_own_stream(const rig& r) {
     return r.gpu.adopt(hipStreamPerThread).value();
 }
 
-TEST_CASE("HIP per-thread stream: it is one queue for a thread, and another for the next",
-          "[hip]") {
+TEST_CASE("HIP per-thread stream: each thread adopts another queue", "[hip]") {
     const rig r;
     const queue mine = adopt_own_stream(r);
-    CHECK(adopt_own_stream(r) == mine);
+    CHECK(mine.native() == hipStreamPerThread);
     CHECK_FALSE(elsewhere([&] { return adopt_own_stream(r); }).get() == mine);
 }
 
@@ -105,7 +104,7 @@ TEST_CASE("HIP per-thread stream: a file built to default to it adopts it as nul
     CHECK(seen.is_per_thread_queue);
     CHECK(seen.value == 3);
     // This file's own null stream is still the shared one.
-    CHECK_FALSE(r.gpu.adopt(null_stream).value() == adopt_own_stream(r));
+    CHECK(r.gpu.adopt(null_stream).value().native() == null_stream);
 }
 
 } // namespace

@@ -23,13 +23,17 @@ bool is_pinned(void* pointer) {
 
 TEST_CASE("HIP ranges: kernels use the driver's address, and nothing is copied", "[hip]") {
     page_of_ints page;
-    const rig r;
+    const pinning_rig r;
+    if (!r.pins()) {
+        return skip("with XNACK, ranges need no pinning");
+    }
     const some_heap heap = make_pinned_heap(r);
     int* host = &page.values[3];
     int* for_kernels = pin(heap, host, 5);
     void* drivers = nullptr;
     must_succeed(hipHostGetDevicePointer(&drivers, host, 0));
     CHECK(for_kernels == drivers);
+    CHECK((for_kernels != host || !strict::active()));
     CHECK(r.gpu.find_registered(for_kernels + 4).value().base == host);
     CHECK(r.gpu.find_registered(host + 4).value().device_base == for_kernels);
 
@@ -47,7 +51,7 @@ TEST_CASE("HIP ranges: kernels use the driver's address, and nothing is copied",
 
 TEST_CASE("HIP ranges: two in one page are independent", "[hip]") {
     page_of_ints page;
-    const rig r;
+    const pinning_rig r;
     const some_heap heap = make_pinned_heap(r);
     int* first = pin(heap, &page.values[0], 64);
     int* second = pin(heap, &page.values[512], 64);
@@ -63,7 +67,7 @@ TEST_CASE("HIP ranges: two in one page are independent", "[hip]") {
 
 TEST_CASE("HIP ranges: an overlap is refused before the driver sees it", "[hip]") {
     page_of_ints page;
-    const rig r;
+    const pinning_rig r;
     const some_heap heap = make_pinned_heap(r);
     pin(heap, &page.values[0], 64);
     const auto overlap = [&] {
@@ -74,7 +78,10 @@ TEST_CASE("HIP ranges: an overlap is refused before the driver sees it", "[hip]"
 
 TEST_CASE("HIP ranges: a dropped heap's are unpinned by a device-wide finish", "[hip]") {
     page_of_ints page;
-    const rig r;
+    const pinning_rig r;
+    if (!r.pins()) {
+        return skip("with XNACK, ranges need no pinning");
+    }
     std::optional<some_heap> heap = make_pinned_heap(r);
     int* for_kernels = pin(*heap, page.values.data(), 64);
     watched_gate held(r);
@@ -85,25 +92,25 @@ TEST_CASE("HIP ranges: a dropped heap's are unpinned by a device-wide finish", "
     r.main.finish().value();
     CHECK(page.values[0] == 1);
     CHECK(is_pinned(page.values.data()));
+    check_error(r.heap.register_range(page.values.data(), 1), errc::overlap, "dropped");
     r.gpu.finish().value();
     CHECK_FALSE(is_pinned(page.values.data()));
+    CHECK_NOTHROW(r.heap.register_range(page.values.data(), 1).value());
 }
 
-TEST_CASE("HIP ranges: a dropped heap's memory can be registered again at once", "[hip]") {
+TEST_CASE("HIP ranges: with XNACK they are used where they are", "[hip][strict]") {
     page_of_ints page;
-    const rig r;
-    pin(make_pinned_heap(r), page.values.data(), 64);
-    const some_heap heap = make_pinned_heap(r);
-    int* for_kernels = pin(heap, page.values.data(), 128);
-    r.gpu.finish().value();
-    add(r.main, for_kernels, 1, 128).value();
-    heap.unregister_range(page.values.data()).value();
-    CHECK(page.values[127] == 1);
+    const simulated_rig r{"mi300a"};
+    int* host = page.values.data();
+    CHECK(calls_during("hipHostRegister", [&] { CHECK(pin(r.heap, host, 64) == host); }) == 0);
+    add(r.main, host, 1).value();
+    r.heap.unregister_range(host).value();
+    CHECK(*host == 1);
 }
 
 TEST_CASE("HIP ranges: a failed registration leaves nothing pinned", "[hip][strict]") {
     page_of_ints page;
-    const rig r;
+    const pinning_rig r;
     const some_heap heap = make_pinned_heap(r);
     const char* failing = GENERATE("hipHostRegister", "hipHostGetDevicePointer");
     strict::fail_call(failing, 1, hipErrorInvalidValue);
