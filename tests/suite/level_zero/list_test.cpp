@@ -1,0 +1,131 @@
+// Order on each sort of queue, and the life of the caller's lists.
+#include "machine.hpp"
+
+#include <numeric>
+
+namespace suite::level_zero_cases {
+namespace {
+
+TEST_CASE("Level Zero: barriers part submits only where the list gives no order",
+          "[level-zero][strict]") {
+    constexpr int submits = 20;
+    machine m("discrete");
+    const stream_sort sort = any_sort(m);
+    const queue on = m.make_queue(sort);
+    const auto heap = m.make_heap<umem::DeviceOnly>();
+    int* value = new_ints(heap);
+    on.fill(value, 0, 1).value();
+    const std::size_t barriers = calls_during("zeCommandListAppendBarrier", [&] {
+        for (int count = 0; count < submits; ++count) {
+            add(on, value, 1).value();
+        }
+    });
+    CHECK(barriers == (sort == stream_sort::in_order ? 0 : submits));
+    CHECK(read_back(on, value) == submits);
+}
+
+TEST_CASE("Level Zero: waiting for an event keeps a queue's own order", "[level-zero]") {
+    machine m;
+    const queue on = m.make_queue(any_sort(m));
+    const queue other = m.make_queue();
+    const auto heap = m.make_heap<umem::DeviceOnly>();
+    int* value = new_ints(heap);
+    on.fill(value, 1, 1).value();
+    // A barrier with a wait list does not cover the fill.
+    on.wait_for(other.record().value()).value();
+    add(on, value, 1).value();
+    CHECK(read_back(on, value) == 2);
+}
+
+TEST_CASE("Level Zero: a wait covers every command of a callable", "[level-zero]") {
+    machine m;
+    const queue on = m.make_queue(any_sort(m));
+    const auto heap = m.make_heap();
+    constexpr int count = 16;
+    int* values = new_ints(heap, count);
+    on.submit([&] {
+          for (int place = 0; place < count; ++place) {
+              must_succeed(platform::store(on.native(), values + place, 7, nullptr, nullptr));
+          }
+          return success;
+      }).value();
+    on.finish().value();
+    CHECK(std::count(values, values + count, 7) == count);
+}
+
+TEST_CASE("Level Zero: a list can be destroyed once dropped, and its handle used again",
+          "[level-zero]") {
+    machine m;
+    const auto heap = m.make_heap();
+    const queue other = m.make_queue();
+    const stream_sort sort = any_sort(m);
+    int* value = new_ints(heap);
+    *value = 0;
+    std::vector<queue_handle> handles;
+    std::vector<event> events;
+    for (int round = 0; round < 4; ++round) {
+        const platform::native_queue native(m.session, sort);
+        handles.push_back(native.handle());
+        const queue on = m.gpu.adopt(native.handle()).value();
+        add(on, value, 1).value();
+        events.push_back(on.record().value());
+        add(on, value, 1).value();
+    }
+    if (strict::active() && sort != stream_sort::regular) {
+        CHECK(handles[2] == handles[3]);
+    }
+    other.wait_for(events.front()).value();
+    events.back().wait().value();
+    m.gpu.finish().value();
+    CHECK(*value == 8);
+}
+
+TEST_CASE("Level Zero: a recycled handle does not inherit its list's order",
+          "[level-zero][strict]") {
+    machine m("discrete");
+    if (m.info().api_minor_version < ze::in_order_since) {
+        return skip("in-order lists need API 1.7");
+    }
+    const auto heap = m.make_heap<umem::DeviceOnly>();
+    int* value = new_ints(heap);
+    std::vector<queue_handle> handles;
+    for (const stream_sort sort : {stream_sort::in_order, stream_sort::immediate}) {
+        const platform::native_queue native(m.session, sort);
+        handles.push_back(native.handle());
+        const queue on = m.gpu.adopt(native.handle()).value();
+        on.fill(value, 1, 1).value();
+        add(on, value, 1).value();
+    }
+    CHECK(handles[0] == handles[1]);
+    CHECK(read_back(m.make_queue(), value) == 2);
+}
+
+TEST_CASE("Level Zero: a copy-only group takes long fill patterns", "[level-zero]") {
+    using pattern = std::array<std::uint32_t, 32>;
+    machine m;
+    if (!m.info().first_group(false)) {
+        return skip("the device has no copy-only group");
+    }
+    const stream_sort sort = any_sort(m);
+    const std::size_t count = GENERATE(1U, 2U, 37U);
+    const auto heap = m.make_heap<umem::DeviceOnly>();
+    pattern filler{};
+    std::iota(filler.begin(), filler.end(), 0x01020304U);
+    for (std::uint32_t ordinal = 0; ordinal < m.info().groups.size(); ++ordinal) {
+        CAPTURE(ordinal);
+        const queue on = m.make_queue(sort, ordinal);
+        auto* target = static_cast<pattern*>(
+            heap.allocate((count + 1) * sizeof(pattern), sizeof(pattern)).value());
+        on.fill(target, std::uint8_t{0}, (count + 1) * sizeof(pattern)).value();
+        on.fill(target, filler, count).value();
+
+        std::vector<pattern> expected(count, filler);
+        expected.emplace_back();
+        std::vector<pattern> seen(count + 1);
+        on.copy_and_finish(seen.data(), target, seen.size() * sizeof(pattern)).value();
+        CHECK((seen == expected));
+    }
+}
+
+} // namespace
+} // namespace suite::level_zero_cases
