@@ -14,7 +14,7 @@ template <backend Backend>
 class queue;
 
 /// The memory that a captured graph could use, from `queue::end_capture`. While it lives, none of
-/// that is reused or returned to the driver, even if it is freed. It does not keep heaps alive.
+/// that is reused or returned to the driver, even if it is freed or its heap is dropped.
 ///
 /// Any thread may read it. Destroying it never waits, and is safe while replays are pending.
 template <backend Backend>

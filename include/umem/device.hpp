@@ -57,7 +57,7 @@ public:
     }
 
     /// Retains a queue of this device, or borrows it if the driver counts no references.
-    /// Adopting the same queue again gives another handle to it.
+    /// Adopting the same queue again gives another handle to it, except for a per-thread stream.
     result<queue<Backend>> adopt(Backend::queue_type native) const {
         return run_locked("device::adopt", [&](state_type& state, auto&) -> result<queue<Backend>> {
             const result<detail::queue_state<Backend>*> adopted =

@@ -127,7 +127,7 @@ concept capturing_backend = requires(B& driver, typename B::queue_type queue, bo
     { driver.is_capturing(queue, capturing) } -> std::same_as<driver_status>;
     // The queue's events so far should stay usable during a capture that is about to begin.
     driver.expect_capture(queue);
-    // Whether a code means that a call was not made, because it would have spoilt a capture.
+    // Whether a code means that a capture forbids the call.
     { B::is_capture_refusal(0) } -> std::same_as<bool>;
 };
 

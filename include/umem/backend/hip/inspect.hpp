@@ -55,8 +55,7 @@ inline capabilities hip_capabilities(const hip_facts& facts, bool alone) {
     offered[memory_kind::fine_grain] = {mapped, mapped, mapped && atomics};
     offered[memory_kind::usm_host] = offered[memory_kind::fine_grain];
     offered[memory_kind::noncoherent_host].available = mapped;
-    // Other devices reach it only if the caller has enabled peer access.
-    offered[memory_kind::device].available = alone;
+    offered[memory_kind::device].available = alone || mapped;
     offered[memory_kind::usm_device].available = alone;
 
     // On NVIDIA, memory that migrates on demand can hang the device. Where it migrates without

@@ -20,10 +20,11 @@ public:
             return allocate_system(memory, hipErrorOutOfMemory);
         }
         return run(hip_call::often_fails, [&]() -> driver_status {
-            if (is_device_only(memory.kind)) {
+            const memory_kind kind = source_of(memory.kind);
+            if (is_device_only(kind)) {
                 return {"hipMalloc", hipMalloc(&memory.base, memory.bytes)};
             }
-            return is_managed(memory.kind) ? allocate_managed(memory) : allocate_host(memory);
+            return is_managed(kind) ? allocate_managed(memory, kind) : allocate_host(memory);
         });
     }
 
@@ -33,7 +34,8 @@ public:
             return;
         }
         run(hip_call::ordinary, [&] {
-            return is_device_only(memory.kind) || is_managed(memory.kind)
+            const memory_kind kind = source_of(memory.kind);
+            return is_device_only(kind) || is_managed(kind)
                        ? driver_status{"hipFree", hipFree(memory.base)}
                        : driver_status{"hipHostFree", hipHostFree(memory.base)};
         });
@@ -151,6 +153,14 @@ private:
         return kind == memory_kind::coarse_grain || kind == memory_kind::usm_shared;
     }
 
+    /// One device's own memory is out of the others' reach, unless the caller has made them peers.
+    [[nodiscard]] memory_kind source_of(memory_kind kind) const {
+        if (kind != memory_kind::device || devices().size() == 1) {
+            return kind;
+        }
+        return migrates_ ? memory_kind::coarse_grain : memory_kind::usm_host;
+    }
+
     template <class Word>
     static Word word_of(std::span<const std::byte> pattern) {
         Word word{};
@@ -167,12 +177,13 @@ private:
         return {"hipHostMalloc", hipHostMalloc(&memory.base, memory.bytes, flags)};
     }
 
-    driver_status allocate_managed([[maybe_unused]] allocation& memory) const {
+    driver_status allocate_managed([[maybe_unused]] allocation& memory,
+                                   [[maybe_unused]] memory_kind kind) const {
 #if UMEM_HIP_ON_NVIDIA
         return {"hipMallocManaged", hipErrorNotSupported};
 #else
         const hipError_t code = hipMallocManaged(&memory.base, memory.bytes, hipMemAttachGlobal);
-        if (code == hipSuccess && memory.kind == memory_kind::coarse_grain && migrates_) {
+        if (code == hipSuccess && kind == memory_kind::coarse_grain && migrates_) {
             // Without the advice it is only slower, and freeing it would wait for the device.
             static_cast<void>(hipMemAdvise(memory.base, memory.bytes, hipMemAdviseSetCoarseGrain,
                                            devices().front()));

@@ -131,10 +131,10 @@ inline result<void> ze_read_kinds(ze_device_handle_t device, bool alone, capabil
     offered[memory_kind::usm_shared] = shared;
     offered[memory_kind::coarse_grain].available = shared.available;
     offered[memory_kind::system] = support(access.sharedSystemAllocCapabilities);
-    // Other devices reach it only as peers.
-    offered[memory_kind::device].available =
+    offered[memory_kind::usm_device].available =
         alone && support(access.deviceAllocCapabilities).available;
-    offered[memory_kind::usm_device] = offered[memory_kind::device];
+    offered[memory_kind::device].available =
+        alone ? offered[memory_kind::usm_device].available : host.available;
     return {};
 }
 

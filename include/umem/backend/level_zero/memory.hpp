@@ -25,9 +25,7 @@ public:
             ze_blank<ze_device_mem_alloc_desc_t>(ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC);
         const void* limits = memory.bytes > facts().strict_limit ? &relaxed : nullptr;
         ze_context_handle_t context = facts().context;
-        const memory_kind kind = memory.kind == memory_kind::fine_grain
-                                     ? ze_fine_grain_source(facts().offered, memory.atomics)
-                                     : memory.kind;
+        const memory_kind kind = source_of(memory);
         if (kind == memory_kind::usm_host || kind == memory_kind::staging) {
             on_host.pNext = limits;
             return {"zeMemAllocHost",
@@ -157,6 +155,18 @@ public:
 
 private:
     static constexpr std::size_t alignment = 128;
+
+    /// One device's own memory is out of the others' reach, unless they are peers.
+    [[nodiscard]] memory_kind source_of(const allocation& memory) const {
+        const capabilities& offered = facts().offered;
+        if (memory.kind == memory_kind::device && facts().devices.size() > 1) {
+            return offered[memory_kind::usm_shared].available ? memory_kind::usm_shared
+                                                              : memory_kind::usm_host;
+        }
+        return memory.kind == memory_kind::fine_grain
+                   ? ze_fine_grain_source(offered, memory.atomics)
+                   : memory.kind;
+    }
 
     static bool is_shared(memory_kind kind) {
         return kind == memory_kind::coarse_grain || kind == memory_kind::usm_shared;

@@ -75,10 +75,8 @@ result<std::unique_ptr<capture_state<B>>> end_capture(device_state<B>& device,
         return fail(errc::invalid_argument, "the queue is in no capture");
     }
     for (const ref<heap_state<B>>& heap : queue.capture->heaps) {
-        if (!heap->dropped.load(std::memory_order_acquire)) {
-            if (graph_hold& hold = hold_of(device, *queue.capture, *heap); hold.covers_all) {
-                cover_present_blocks(*heap, hold);
-            }
+        if (graph_hold& hold = hold_of(device, *queue.capture, *heap); hold.covers_all) {
+            cover_present_blocks(*heap, hold);
         }
     }
     queue.has_capture.store(false, std::memory_order_relaxed);

@@ -42,11 +42,10 @@ template <backend B>
             return fail(errc::invalid_argument, "entry ", place,
                         " of the use list is not a heap of this device");
         }
-        if (static_cast<heap_state<B>*>(named.heap())->dropped.load(std::memory_order_acquire)) {
-            return {}; // A graph's list may outlast a heap that it claimed and never touched.
-        }
         add_claim(device, *named.heap());
-        if (const ref<heap_state<B>>& ranges = device.claims.back().heap->companion) {
+        // A graph's list may name a dropped heap, which it keeps, and whose ranges it need not.
+        if (const ref<heap_state<B>>& ranges = device.claims.back().heap->companion;
+            ranges && !ranges->dropped.load(std::memory_order_acquire)) {
             add_claim(device, *ranges);
         }
     } else if (registered_range* range = find_range(device, named.pointer())) {

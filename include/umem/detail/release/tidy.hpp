@@ -142,12 +142,11 @@ result<bool> tidy_heap(device_state<B>& device, device_lock& lock, heap_state<B>
     UMEM_TRY(watch_users(heap));
     UMEM_TRY(poll_heap(device, heap));
     if ((may_free || !heap.holds_driver_memory()) && heap.users.empty() && heap.lanes.empty() &&
-        heap.resizing == 0) {
+        heap.resizing == 0 && heap.graph_holds.empty()) {
         std::erase(device.public_heaps, &heap);
         std::erase(device.active_heaps, &heap);
         std::erase(device.limited_heaps, &heap);
         heap.retired.clear();
-        heap.graph_holds.clear();
         UMEM_TRY(free_heap(device, lock, heap));
         forget_heap(device, heap);
     }

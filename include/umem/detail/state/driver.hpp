@@ -59,12 +59,6 @@ public:
         if (outcome.code == 0) [[likely]] {
             return {};
         }
-        if constexpr (capturing_backend<B>) {
-            if (B::is_capture_refusal(outcome.code)) {
-                return error(errc::capturing, join("a graph capture forbids ", outcome.call),
-                             outcome.code);
-            }
-        }
         return failure(errc::driver_failure, outcome);
     }
 
@@ -87,6 +81,12 @@ public:
 
     /// The error for a failure that the driver reported, or `device_lost` if that is its cause.
     [[gnu::cold, gnu::noinline]] error failure(errc code, driver_status outcome) {
+        if constexpr (capturing_backend<B>) {
+            if (B::is_capture_refusal(outcome.code)) {
+                return {errc::capturing, join("a graph capture forbids ", outcome.call),
+                        outcome.code};
+            }
+        }
         probe(outcome.code);
         error cause = driver_error(code, outcome.call, B::code_name(outcome.code), outcome.code);
         if (status() == device_status::lost) {
