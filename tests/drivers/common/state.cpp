@@ -15,7 +15,10 @@ std::optional<std::int32_t> take_failure(std::string_view function,
                                          std::int32_t own_out_of_host_memory) {
     planned_failure& failure = state().settings.failure;
     const bool counts = failure.function.empty() || failure.function == function;
-    if (failure.countdown == 0 || !counts || --failure.countdown != 0) {
+    if (failure.countdown == 0 || !counts) {
+        return std::nullopt;
+    }
+    if (--failure.countdown != 0) {
         return std::nullopt;
     }
     return failure.code == out_of_host_memory ? own_out_of_host_memory : failure.code;

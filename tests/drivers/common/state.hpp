@@ -77,7 +77,7 @@ auto unlocked(const Function& function) {
 
 /// Sleeps, with the mutex released, until `done()`.
 template <class Predicate>
-void sleep_until(std::condition_variable& signal, Predicate done) {
+void sleep_until(std::condition_variable& signal, const Predicate& done) {
     std::unique_lock lock{state().mutex, std::adopt_lock};
     signal.wait(lock, done);
     lock.release();

@@ -56,7 +56,10 @@ void apply_controls(const command_ptr& added) {
     }
     const bool can_fail =
         !std::holds_alternative<marker>(what) && !std::holds_alternative<prefetch>(what);
-    if (can_fail && planned().failure_countdown != 0 && --planned().failure_countdown == 0) {
+    if (!can_fail || planned().failure_countdown == 0) {
+        return;
+    }
+    if (--planned().failure_countdown == 0) {
         added->failed_at_reset = reset_count();
     }
 }

@@ -30,4 +30,10 @@ simulator_self_test = executable(
   dependencies: [catch2_dep, simulator_dep],
   override_options: ['optimization=0'],
 )
-test('simulator', simulator_self_test, env: {'UMEM_SIMULATOR': ''}, suite: 'strict', timeout: 300)
+test(
+  'simulator',
+  simulator_self_test,
+  env: {'UMEM_SIMULATOR': ''},
+  suite: ['level_zero-strict', 'hip-strict'],
+  timeout: 300,
+)

@@ -57,7 +57,7 @@ struct driver_rig {
 
     static launch count_through(const allocation_ptr& target) {
         std::byte* const holder = zeroed()->base;
-        std::memcpy(holder, &target->base, sizeof holder);
+        std::memcpy(holder, &target->base, sizeof(void*));
         const auto argument = std::as_bytes(std::span{&holder, 1});
         return {find_kernel("count_through"), {{argument.begin(), argument.end()}}};
     }

@@ -79,8 +79,9 @@ TEST_CASE_METHOD(capture_rig, "the modes decide who may make unsafe calls") {
     constexpr auto global = hipStreamCaptureModeGlobal;
     constexpr auto local = hipStreamCaptureModeThreadLocal;
     constexpr auto relaxed = hipStreamCaptureModeRelaxed;
-    const auto of_capture = GENERATE_COPY(global, local, relaxed);
-    const auto of_caller = GENERATE_COPY(global, local, relaxed);
+    const std::vector modes{global, local, relaxed};
+    const auto of_capture = GENERATE_COPY(from_range(modes));
+    const auto of_caller = GENERATE_COPY(from_range(modes));
     const bool same_thread = GENERATE(false, true);
     const rocm version = GENERATE(rocm::v5_2, rocm::v6_4);
     const bool refused = same_thread ? of_capture != relaxed && of_caller != relaxed
