@@ -23,9 +23,8 @@ public:
 
     /// Only the first call counts. Any thread may make it.
     void open() {
-        // A test may have left a failure planned, which strikes once.
-        if (!opened_.exchange(true) && zeEventHostSignal(event_) != ZE_RESULT_SUCCESS) {
-            zeEventHostSignal(event_);
+        if (!opened_.exchange(true)) {
+            despite_planned_failure([this] { return zeEventHostSignal(event_); });
         }
     }
 

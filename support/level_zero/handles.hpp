@@ -39,6 +39,11 @@ ze_result_t status_of(const auto& work) {
     }
 }
 
+/// For clean-up. A test may have left a failure planned, which strikes only once.
+ze_result_t despite_planned_failure(const auto& call) {
+    return call() == ZE_RESULT_SUCCESS ? ZE_RESULT_SUCCESS : call();
+}
+
 /// A descriptor or a query's result: zeroed but for its type.
 template <class Structure>
 Structure typed(ze_structure_type_t type) {

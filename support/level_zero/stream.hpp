@@ -31,10 +31,7 @@ public:
     stream& operator=(const stream&) = delete;
 
     ~stream() {
-        // A test may have left a failure planned, which strikes once.
-        if (drain() != ZE_RESULT_SUCCESS) {
-            static_cast<void>(drain());
-        }
+        despite_planned_failure([this] { return drain(); });
     }
 
     [[nodiscard]] stream_sort sort() const { return sort_; }
@@ -51,8 +48,7 @@ public:
     /// A new event that follows all that was sent.
     [[nodiscard]] ze_event_handle_t mark() {
         ze_event_handle_t end = events_->make();
-        check(send([&](auto* on) { return zeCommandListAppendBarrier(on, end, 0, nullptr); }),
-              "zeCommandListAppendBarrier");
+        signal_at_end(end);
         return end;
     }
 
@@ -93,8 +89,19 @@ private:
                 return zeCommandListHostSynchronize(immediate, forever);
             }
         }
-        return status_of(
-            [&] { check(zeEventHostSynchronize(mark(), forever), "zeEventHostSynchronize"); });
+        return status_of([&] {
+            const owned_event_pool pool = session_->make_event_pool(1);
+            const owned_event end = make_event(pool, 0);
+            signal_at_end(end.get());
+            check(
+                despite_planned_failure([&] { return zeEventHostSynchronize(end.get(), forever); }),
+                "zeEventHostSynchronize");
+        });
+    }
+
+    void signal_at_end(ze_event_handle_t end) {
+        check(send([&](auto* on) { return zeCommandListAppendBarrier(on, end, 0, nullptr); }),
+              "zeCommandListAppendBarrier");
     }
 
     const session* session_;

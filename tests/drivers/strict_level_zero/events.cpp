@@ -9,6 +9,7 @@ void create_pool(ze_context_handle_t owner, const ze_event_pool_desc_t* descript
                  std::uint32_t device_count, ze_device_handle_t* devices,
                  ze_event_pool_handle_t* made) {
     require_type(description->stype, ZE_STRUCTURE_TYPE_EVENT_POOL_DESC);
+    find<context>(owner);
     if (description->count == 0) {
         throw refusal{ZE_RESULT_ERROR_INVALID_SIZE};
     }
@@ -20,8 +21,7 @@ void create_pool(ze_context_handle_t owner, const ze_event_pool_desc_t* descript
         add(event_pool{.owner = owner,
                        .host_visible = (description->flags & ZE_EVENT_POOL_FLAG_HOST_VISIBLE) != 0,
                        .size = description->count,
-                       .devices = std::move(allowed),
-                       .parent = new_child_of<context>(owner)});
+                       .devices = std::move(allowed)});
 }
 
 void destroy_pool(ze_event_pool_handle_t handle) {

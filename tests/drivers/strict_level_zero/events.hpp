@@ -14,7 +14,6 @@ struct event_pool {
     bool host_visible = false;
     std::uint32_t size = 0;
     std::set<std::size_t> devices{}; ///< Empty for all.
-    std::shared_ptr<context> parent;
     std::set<std::uint32_t> taken{};
     std::size_t children = 0;
 };

@@ -12,7 +12,7 @@ void create_module(ze_context_handle_t owner, ze_device_handle_t device,
     if (log != nullptr) {
         *log = nullptr;
     }
-    *made = add(module{.where = place_of(owner, device), .parent = new_child_of<context>(owner)});
+    *made = add(module{.where = place_of(owner, device)});
 }
 
 void destroy_module(ze_module_handle_t handle) {

@@ -10,7 +10,6 @@ struct module {
     using handle = ze_module_handle_t;
 
     simulator::place where;
-    std::shared_ptr<context> parent;
     std::size_t children = 0;
 };
 

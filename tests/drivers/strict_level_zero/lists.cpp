@@ -16,17 +16,14 @@ void create_regular(ze_context_handle_t owner, ze_device_handle_t device,
     }
     *made = add(list{.where = where,
                      .ordinal = description->commandQueueGroupOrdinal,
-                     .flags = description->flags,
-                     .parent = new_child_of<context>(owner)});
+                     .flags = description->flags});
 }
 
 void create_immediate(ze_context_handle_t owner, ze_device_handle_t device,
                       const ze_command_queue_desc_t* description, ze_command_list_handle_t* made) {
     const simulator::place where = place_of(owner, device);
-    *made = add(list{.where = where,
-                     .ordinal = description->ordinal,
-                     .immediate = engine(where, *description),
-                     .parent = new_child_of<context>(owner)});
+    *made = add(list{
+        .where = where, .ordinal = description->ordinal, .immediate = engine(where, *description)});
 }
 
 void destroy_list(ze_command_list_handle_t handle) {

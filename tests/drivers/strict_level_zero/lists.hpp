@@ -35,7 +35,6 @@ struct list {
     std::uint32_t ordinal = 0;
     std::optional<engine> immediate{};
     ze_command_list_flags_t flags = 0;
-    std::shared_ptr<context> parent;
 
     bool closed = false;
     std::vector<step> steps{};

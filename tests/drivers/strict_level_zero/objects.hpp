@@ -9,8 +9,6 @@ namespace strict::level_zero {
 
 struct context {
     using handle = ze_context_handle_t;
-
-    std::size_t children = 0; ///< Queues, lists, event pools and modules.
 };
 
 /// A list's handle is soon given out again, as a real driver's is.

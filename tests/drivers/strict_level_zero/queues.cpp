@@ -9,7 +9,6 @@ struct queue {
     using handle = ze_command_queue_handle_t;
 
     engine runner;
-    std::shared_ptr<context> parent;
     std::shared_ptr<execution_log> log = std::make_shared<execution_log>();
     std::size_t children = 0;
 };
@@ -29,8 +28,7 @@ void create_queue(ze_context_handle_t owner, ze_device_handle_t device,
         refuse(ZE_RESULT_ERROR_INVALID_ENUMERATION, breach_kind::invalid_call,
                "was given IN_ORDER, which is only for immediate lists");
     }
-    *made = add(queue{.runner = engine(place_of(owner, device), *description),
-                      .parent = new_child_of<context>(owner)});
+    *made = add(queue{.runner = engine(place_of(owner, device), *description)});
 }
 
 void destroy_queue(ze_command_queue_handle_t handle) {

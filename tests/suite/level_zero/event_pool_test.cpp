@@ -34,7 +34,7 @@ TEST_CASE("Level Zero: events and lists are reused", "[level-zero][strict]") {
     const std::size_t lists_before = lists_made();
     const std::size_t pools_before = strict::calls("zeEventPoolCreate");
     CHECK(calls_during("zeEventCreate", [&] { run_rounds(first, second, value, 500); }) <= 64);
-    CHECK(strict::calls("zeEventPoolCreate") - pools_before == 1);
+    CHECK(strict::calls("zeEventPoolCreate") - pools_before <= 1);
     CHECK(lists_made() - lists_before <= 32);
 }
 

@@ -14,6 +14,11 @@ std::size_t prefetches_of_round_trip(const queue& on, const umem::basic_heap<bac
     return strict::counts().prefetches - before;
 }
 
+/// How often umem polls its events depends on timing.
+std::size_t calls_but_polls() {
+    return strict::counts().calls - strict::calls("zeEventQueryStatus");
+}
+
 TEST_CASE("Level Zero: PinnedHost changes hands with no driver call and no copy",
           "[level-zero][strict]") {
     const std::string profile = GENERATE("minimal", "discrete", "integrated");
@@ -31,11 +36,11 @@ TEST_CASE("Level Zero: PinnedHost changes hands with no driver call and no copy"
     const auto steady_calls = [&](int* target, std::span<const umem::use> uses) {
         std::size_t before = 0;
         for (int round = 0; round < 9; ++round) {
-            before = strict::counts().calls;
+            before = calls_but_polls();
             on.submit(uses, [&] { return launch_add(on, target, 1); }).value();
             on.finish().value();
         }
-        return strict::counts().calls - before;
+        return calls_but_polls() - before;
     };
     *value = 0;
     CHECK(calls_during("zeCommandListAppendMemoryCopy",

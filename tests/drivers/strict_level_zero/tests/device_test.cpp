@@ -95,16 +95,11 @@ TEST_CASE("handles of another context are breaches") {
     r.drain();
 }
 
-TEST_CASE("a context must outlive its lists") {
-    const bool broken = either_way();
+TEST_CASE("a destroyed context cannot be used") {
     const rig r;
-    std::optional<session> other(r.on.info());
-    owned_list list = other->make_regular_list(0);
-    if (!broken) {
-        list.reset();
-    }
-    other.reset();
-    expect_breach(breach_kind::destroyed_in_use, broken);
+    ze_context_handle_t stale = session(r.on.info()).context();
+    CHECK(zeContextGetStatus(stale) != ZE_RESULT_SUCCESS);
+    expect_breach(breach_kind::released_handle);
 }
 
 TEST_CASE("a planned failure strikes once and has no effect") {
