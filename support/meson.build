@@ -12,6 +12,9 @@ else
   support_dep = disabler()
 endif
 
+if level_zero_dep.found()
+  subdir('level_zero')
+endif
 if hip_dep.found()
   subdir('hip')
 endif

@@ -14,3 +14,6 @@ endif
 if hip_dep.found() and not hip_is_nvidia
   subdir('strict_hip')
 endif
+if level_zero_dep.found()
+  subdir('strict_level_zero')
+endif
