@@ -21,7 +21,19 @@ if get_option('level_zero').require(
   run_command(read_header, 'level_zero/ze_api.h', level_zero_args, check: false).returncode() == 0,
   error_message: 'there is no level_zero/ze_api.h',
 ).allowed()
-  loader = cpp.find_library('ze_loader', required: get_option('level_zero'))
+  loader_file = get_option('level_zero_loader')
+  if loader_file == ''
+    loader = cpp.find_library('ze_loader', required: get_option('level_zero'))
+  else
+    # It may need a newer C++ library, which is then found beside it at run time.
+    loader = declare_dependency(
+      link_args: [
+        loader_file,
+        '-Wl,-rpath,' + import('fs').parent(loader_file),
+        '-Wl,--allow-shlib-undefined',
+      ],
+    )
+  endif
   if loader.found()
     level_zero_headers_dep = declare_dependency(compile_args: level_zero_args)
     level_zero_dep = declare_dependency(dependencies: [level_zero_headers_dep, loader])

@@ -36,6 +36,47 @@ if opencl_dep.found()
   }
 endif
 
+if level_zero_dep.found()
+  subdir('level_zero')
+  device_runs = {'suite': on_device}
+  foreach sort : ['regular', 'in-order']
+    device_runs += {'suite-' + sort: on_device + {'env': {'UMEM_ZE_QUEUES': sort}}}
+  endforeach
+
+  machines = {
+    'suite': ['discrete', 'immediate'],
+    'suite-minimal': ['minimal', 'immediate'],
+    'suite-regular': ['integrated', 'regular'],
+    'suite-paging': ['paging,paging', 'immediate'],
+  }
+  if cpp.has_header_symbol(
+    'level_zero/ze_api.h',
+    'ZE_COMMAND_QUEUE_FLAG_IN_ORDER',
+    dependencies: level_zero_dep,
+  )
+    machines += {'suite-in-order': ['discrete', 'in-order']}
+  endif
+  runs = {
+    'no-driver': {'args': '[no-driver]', 'env': {'ZE_ENABLE_ALT_DRIVERS': '/nonexistent'}},
+    'leaks': {'args': '~[leaks]', 'env': strict_level_zero_env, 'launcher': level_zero_leak_check},
+  }
+  foreach run, machine : machines
+    env = strict_level_zero_env + {'UMEM_SIMULATOR': machine[0], 'UMEM_ZE_QUEUES': machine[1]}
+    runs += {run: {'args': [], 'env': env}}
+  endforeach
+
+  backends += {
+    'level_zero': {
+      'sources': level_zero_suite_sources,
+      'uses': [level_zero_support_dep, strict_level_zero_dep],
+      'drivers': {
+        'device': {'links': [], 'runs': device_runs},
+        'strict': {'links': [], 'loads': strict_level_zero, 'runs': runs},
+      },
+    },
+  }
+endif
+
 if hip_dep.found()
   subdir('hip')
   drivers = {'device': {'links': hip_dep, 'runs': {'suite': on_device}}}

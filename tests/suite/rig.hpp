@@ -34,13 +34,15 @@ public:
 
     ~strict_audit() {
         strict::reset();
-        if (--open_audits == 0) {
+        // The outermost audit counts for all: a device that is still open may pool its events.
+        const bool outermost = --open_audits == 0;
+        if (outermost) {
             the_session().tidy();
         }
         for (const strict::breach& found : strict::take_breaches()) {
             FAIL_CHECK("breach of the driver contract: " << found);
         }
-        if (!leaks_expected) {
+        if (outermost && !leaks_expected) {
             const strict::counters after = strict::counts();
             CHECK(after.live_allocations == before_.live_allocations);
             CHECK(after.live_events == before_.live_events);
@@ -76,6 +78,14 @@ struct rig {
     /// Declare it after the rig, so that it opens before the rig waits.
     [[nodiscard]] gate make_gate() const { return gate(session); }
 
+    /// The least wait in which umem returns memory to the driver.
+    void finish_and_free() const {
+        (facts::frees_wait_for_device ? gpu.finish() : main.finish()).value();
+    }
+
+    /// Without it, `heap` changes hands with no maps.
+    [[nodiscard]] bool has_coarse_memory() const { return heap.plan().needs_maps; }
+
     strict_audit audit;
     platform::session& session = the_session();
     mutable queue_keeper natives{session};
@@ -99,6 +109,12 @@ status launch_kernel(const queue& on, const char* entry, std::size_t items,
 
 inline status launch_add(const queue& on, int* values, int amount, std::size_t count = 1) {
     return launch_kernel(on, "add", count, {}, values, amount);
+}
+
+/// Submits a kernel that only reads `value`, into the first of `notes`.
+inline umem::result<void> note(const queue& on, const int* value, const platform::buffer& notes) {
+    return on.submit({umem::read(value)},
+                     [&] { return launch_kernel(on, "note", 1, {}, value, notes.argument(), 0); });
 }
 
 /// Submits `values[0..count) += amount`, naming the block.
@@ -143,6 +159,18 @@ std::array<int, Count> read_notes(const queue& on, const platform::buffer& notes
     std::array<int, Count> seen{};
     must_succeed(notes.read(on.native(), seen.data(), sizeof seen));
     return seen;
+}
+
+/// Runs `enqueue` and then opens the gate. Where copies block, it opens the gate once one has.
+inline void copy_then_open(gate& held, const auto& enqueue) {
+    if (facts::host_copies_block) {
+        std::future<void> enqueuing = elsewhere(enqueue);
+        std::ignore = is_blocked(enqueuing);
+        held.open();
+        return enqueuing.get();
+    }
+    enqueue();
+    held.open();
 }
 
 /// Runs the case once with each order. Two calls in one case give the same value.

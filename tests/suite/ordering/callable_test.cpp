@@ -32,7 +32,8 @@ TEST_CASE("Waiting, or allocating memory that changes hands, is refused inside a
                     r.gpu.shutdown()};
         return no_work();
     };
-    (in_task ? r.main.host_task(misbehave) : r.main.submit(misbehave)).value();
+    (in_task ? r.main.host_task([&] { must_succeed(misbehave()); }) : r.main.submit(misbehave))
+        .value();
     r.main.finish().value();
     REQUIRE_FALSE(outcomes.empty());
     for (const umem::result<void>& outcome : outcomes) {

@@ -62,6 +62,7 @@ struct faulty_run {
 /// second, and so on. With `absorbs`, umem may get past the failure by trying again itself.
 void sweep_failures(bool absorbs, void (*scenario)(faulty_run&)) {
     const queue_order order = either_order();
+    int errors = 0;
     for (std::size_t nth = 1;; ++nth) {
         CAPTURE(order, nth);
         faulty_run run(order);
@@ -70,12 +71,14 @@ void sweep_failures(bool absorbs, void (*scenario)(faulty_run&)) {
         const bool struck = !strict::failure_pending();
         strict::clear_failure();
         CHECK(run.errors <= int{struck});
-        CHECK((absorbs || run.errors == int{struck}));
+        CHECK((absorbs || facts::has_captures || run.errors == int{struck}));
         CHECK(*run.small == 11);
         CHECK(*run.large == 22);
         *run.small = 3;
         CHECK(read_back(run.r.main, run.small) == 3);
+        errors += run.errors;
         if (!struck) {
+            CHECK(errors > 0);
             CHECK(nth > 10);
             return;
         }

@@ -57,7 +57,7 @@ TEST_CASE("Gated stranger: nothing waits for a queue that uses only another heap
     add_unlisted(r.main, mine, 10).value();
     wait.run(r.main);
     CHECK(*mine == 11);
-    CHECK(its_heap.stats().bytes_to_device != 0);
+    CHECK(was_ever_taken(its_heap) == r.has_coarse_memory());
     held.open();
     wait.run(stranger);
     CHECK(*theirs == 22);
@@ -174,6 +174,7 @@ TEST_CASE("A wait neither waits for nor remaps what was submitted after it began
     add(r.main, value, 10).value();
     const event end = r.main.record().value();
     auto waiting = pending_wait([&] { return end.wait(); });
+    other.wait_for(end).value();
     stall(other, later);
     add(other, value, 100).value();
     earlier.open();

@@ -78,6 +78,36 @@ inline bool was_ever_taken(const coarse_heap& heap) {
     return heap.stats().bytes_to_device != 0;
 }
 
+/// The driver calls so far. A wait that polls counts as one, however long it takes.
+inline std::size_t calls_without_polls() {
+    return strict::counts().calls - strict::calls("hipEventQuery") -
+           strict::calls("hipStreamIsCapturing");
+}
+
+/// Whether umem must put a barrier between two submits on the rig's first queue.
+inline bool needs_barriers([[maybe_unused]] const rig& r) {
+#ifdef UMEM_SUITE_LEVEL_ZERO
+    return !r.main.native().is_in_order;
+#else
+    return false;
+#endif
+}
+
+/// Checks that two submits by `submit_twice` cost no driver call, or only what keeps their order.
+inline void check_submits_are_free(const rig& r, bool takes_memory, const auto& submit_twice) {
+    const strict::counters before = strict::counts();
+    submit_twice();
+    const strict::counters after = strict::counts();
+    if (needs_barriers(r) || (takes_memory && facts::has_captures)) {
+        CHECK(after.barriers - before.barriers <= (needs_barriers(r) ? 2 : 0));
+        CHECK(after.markers == before.markers);
+        CHECK(after.prefetches == before.prefetches);
+        CHECK(after.blocking_calls == before.blocking_calls);
+    } else {
+        CHECK(after.calls == before.calls);
+    }
+}
+
 /// A callable for a submit that must be refused.
 inline status must_not_run() {
     FAIL_CHECK("the callable of a refused submit ran");

@@ -19,14 +19,14 @@ std::size_t calls_of_round_trip(std::size_t blocks, std::size_t idle_queues) {
     r.gpu.finish().value();
 
     const auto round_trip = [&] {
-        const std::size_t before = strict::counts().calls;
+        const std::size_t before = calls_without_polls();
         *value = 1;
         add(r.main, value, 10).value();
         // So that the count does not depend on whether a status query finds the work done.
         drain_unseen(r.main);
         r.main.finish().value();
         CHECK(*value == 11);
-        return strict::counts().calls - before;
+        return calls_without_polls() - before;
     };
     round_trip();
     return round_trip();
@@ -42,18 +42,20 @@ TEST_CASE("Submits that move nothing, and the wait after a wait, cost no map", "
     const rig r;
     const int* value = new_int(r.heap, 1);
     r.main.submit(no_work).value();
-    const std::size_t calls = strict::counts().calls;
     for (int round = 0; round < 100; ++round) {
-        r.main.submit(no_work).value();
-        r.main.submit({umem::read(value)}, no_work).value();
+        check_submits_are_free(r, false, [&] {
+            r.main.submit(no_work).value();
+            r.main.submit({umem::read(value)}, no_work).value();
+        });
     }
-    CHECK(strict::counts().calls == calls);
 
     r.main.finish().value();
     const std::size_t maps = strict::counts().maps;
+    const std::uint64_t own_count = r.heap.stats().driver_calls;
     r.main.finish().value();
     r.gpu.finish().value();
     CHECK(strict::counts().maps == maps);
+    CHECK(r.heap.stats().driver_calls == own_count);
 }
 
 TEST_CASE("A launch with no list moves slabs, not blocks", "[strict]") {
@@ -64,10 +66,16 @@ TEST_CASE("A launch with no list moves slabs, not blocks", "[strict]") {
     r.main.submit(no_work).value();
     r.main.finish().value();
     const strict::counters before = strict::counts();
+    const std::uint64_t own_count = r.heap.stats().driver_calls;
     r.main.submit(no_work).value();
     r.main.finish().value();
-    CHECK(strict::counts().unmaps - before.unmaps == r.heap.stats().slabs);
-    CHECK(strict::counts().maps - before.maps == r.heap.stats().slabs);
+    const std::size_t moved = r.has_coarse_memory() ? r.heap.stats().slabs : 0;
+    CHECK(r.heap.stats().driver_calls - own_count == 2 * moved);
+    if (facts::has_map_calls) {
+        CHECK(strict::counts().unmaps - before.unmaps == moved);
+        CHECK(strict::counts().maps - before.maps == moved);
+    }
+    CHECK(strict::counts().prefetches - before.prefetches <= 2 * moved);
 }
 
 } // namespace

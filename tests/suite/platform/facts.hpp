@@ -5,10 +5,11 @@
 
 namespace suite::facts {
 
+enum class driver : std::uint8_t { opencl, level_zero, hip };
+
 #if defined(UMEM_SUITE_OPENCL)
 
-inline constexpr bool counts_references = true;
-inline constexpr bool pins_registered_ranges = false;
+inline constexpr driver under_test = driver::opencl;
 
 /// The extension names no advice. Intel's CPU runtime takes this value, and refuses 0.
 inline constexpr backend::advice_type some_advice = 0x4208;
@@ -27,8 +28,7 @@ inline constexpr const char* wait_call = "clWaitForEvents";
 
 #elif defined(UMEM_SUITE_LEVEL_ZERO)
 
-inline constexpr bool counts_references = false;
-inline constexpr bool pins_registered_ranges = false;
+inline constexpr driver under_test = driver::level_zero;
 
 inline constexpr backend::advice_type some_advice = ZE_MEMORY_ADVICE_SET_PREFERRED_LOCATION;
 
@@ -45,8 +45,7 @@ inline constexpr const char* wait_call = "zeEventHostSynchronize";
 
 #else
 
-inline constexpr bool counts_references = false;
-inline constexpr bool pins_registered_ranges = true;
+inline constexpr driver under_test = driver::hip;
 
 inline constexpr backend::advice_type some_advice = hipMemAdviseSetPreferredLocation;
 
@@ -57,10 +56,29 @@ inline constexpr status device_full = hipErrorOutOfMemory;
 
 inline constexpr const char* allocate_call = "hipMalloc";
 inline constexpr const char* allocate_staging_call = "hipHostMalloc";
-inline constexpr const char* map_call = "hipMemPrefetchAsync";
+inline constexpr const char* map_call = "hipEventRecord";
 inline constexpr const char* mark_call = "hipEventRecord";
 inline constexpr const char* wait_call = "hipEventQuery"; // On AMD, umem polls.
 
 #endif
+
+inline constexpr bool counts_references = under_test == driver::opencl;
+
+/// Elsewhere memory changes hands by prefetches and events, and the driver counts no bytes.
+inline constexpr bool has_map_calls = under_test == driver::opencl;
+
+/// Level Zero may relax its limit, and HIP reports none but the size of the device.
+inline constexpr bool reports_allocation_limit = under_test == driver::opencl;
+
+inline constexpr bool pins_registered_ranges = under_test == driver::hip;
+
+/// So umem frees only in a trim, a shutdown or the device's finish.
+inline constexpr bool frees_wait_for_device = under_test == driver::hip;
+
+/// A copy blocks until its queue has drained, unless it is between device and pinned memory.
+inline constexpr bool host_copies_block = under_test == driver::hip;
+
+/// umem asks whether a queue is capturing before its own commands, and can do without the answer.
+inline constexpr bool has_captures = under_test == driver::hip;
 
 } // namespace suite::facts

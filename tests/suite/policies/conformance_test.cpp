@@ -1,6 +1,5 @@
 // What every policy promises.
 #include "../lost_store.hpp"
-#include "../platform/outside_memory.hpp"
 #include "helpers.hpp"
 
 #include <numeric>
@@ -32,19 +31,20 @@ POLICY_CASE(commands, "Fills, hints and copies run in order", ALL_VARIANTS) {
     int* first = new_ints(heap, 7);
     int* second = new_ints(heap, 7);
     int* coarse = new_ints(r.heap, 7);
-    outside_memory source(std::array{1, 2, 3, 4, 5, 6, 7});
+    const std::array source{1, 2, 3, 4, 5, 6, 7};
     std::array<int, 7> seen{};
     watched_gate held(r);
     stall(r.main, held);
-    r.main.copy(first, source.value.data(), sizeof seen).value();
-    r.main.fill(first + 1, 9, 5).value();
-    r.main.migrate(first, sizeof seen, umem::location::device).value();
-    r.main.advise(first, sizeof seen, facts::some_advice).value();
-    r.main.copy(coarse, first, sizeof seen).value();
-    r.main.copy(second, coarse, sizeof seen).value();
-    r.main.copy(second + 3, first, sizeof(int)).value();
-    r.main.migrate(second, sizeof seen, umem::location::host).value();
-    held.open();
+    copy_then_open(held, [&] {
+        r.main.copy(first, source.data(), sizeof seen).value();
+        r.main.fill(first + 1, 9, 5).value();
+        r.main.migrate(first, sizeof seen, umem::location::device).value();
+        r.main.advise(first, sizeof seen, facts::some_advice).value();
+        r.main.copy(coarse, first, sizeof seen).value();
+        r.main.copy(second, coarse, sizeof seen).value();
+        r.main.copy(second + 3, first, sizeof(int)).value();
+        r.main.migrate(second, sizeof seen, umem::location::host).value();
+    });
     r.main.copy_and_finish(seen.data(), second, sizeof seen).value();
     CHECK(seen == std::array{1, 9, 9, 1, 9, 9, 7});
 }
@@ -71,10 +71,11 @@ POLICY_CASE(host_tasks, "A host task and commands see each other's stores", HOST
     const auto task = [value] { value[1] *= 10; };
     watched_gate held(r);
     stall(r.main, held);
-    r.main.copy(value + 1, value, sizeof(int)).value();
-    (named ? r.main.host_task({read_write(value)}, task) : r.main.host_task(task)).value();
-    r.main.copy(value, value + 1, sizeof(int)).value();
-    held.open();
+    copy_then_open(held, [&] {
+        r.main.copy(value + 1, value, sizeof(int)).value();
+        (named ? r.main.host_task({read_write(value)}, task) : r.main.host_task(task)).value();
+        r.main.copy(value, value + 1, sizeof(int)).value();
+    });
     r.main.finish().value();
     CHECK(*value == 10);
 }
@@ -214,10 +215,10 @@ TEMPLATE_TEST_CASE("A submit with nothing to map adds no driver call", "[policie
     const some_heap heap = TestType::make(r.gpu).value();
     const int* block = new_ints(heap);
     for (int round = 0; round < 3; ++round) {
-        const std::size_t calls = strict::counts().calls;
-        r.main.submit({read_write(block)}, no_work).value();
-        r.main.submit(no_work).value();
-        CHECK(strict::counts().calls == calls);
+        ordering::check_submits_are_free(r, heap.plan().changes_hands, [&] {
+            r.main.submit({read_write(block)}, no_work).value();
+            r.main.submit(no_work).value();
+        });
         r.main.finish().value();
     }
 }

@@ -99,6 +99,9 @@ TEST_CASE("An unknown value is an error that lists the valid ones", "[policies]"
 
 TEST_CASE("Nothing reads the environment unasked", "[policies]") {
     const rig r;
+    if (!r.has_coarse_memory()) {
+        return skip(no_coarse_memory);
+    }
     const scoped_variable policy("UMEM_POLICY", "coarse_grain_mapped");
     CHECK(umem::choose_heap(r.gpu, own_wishes).value().policy() == policy_id::auto_zero_copy);
 }

@@ -1,6 +1,5 @@
 // The caller's own memory, which a device reaches in place or through a mirror.
 #include "../lost_store.hpp"
-#include "../platform/outside_memory.hpp"
 #include "helpers.hpp"
 
 namespace suite::policies {
@@ -23,9 +22,11 @@ struct range_rig : own_memory, rig {
         return static_cast<int*>(with.register_range(&ints[first], count * sizeof(int)).value());
     }
 
-    [[nodiscard]] bool mirrors() const {
-        return !facts::pins_registered_ranges && !gpu.capabilities()[memory_kind::system].available;
+    [[nodiscard]] bool reaches_host() const {
+        return gpu.capabilities()[memory_kind::system].available;
     }
+    [[nodiscard]] bool pins() const { return !reaches_host() && facts::pins_registered_ranges; }
+    [[nodiscard]] bool mirrors() const { return !reaches_host() && !pins(); }
 };
 
 TEST_CASE("Registered twin: no store to the caller's own memory is lost", "[policies]") {
@@ -89,7 +90,7 @@ TEST_CASE("find_registered knows both addresses of a range, until it is unregist
           "[policies]") {
     range_rig r;
     int* on_device = r.enrol(5, 3);
-    CHECK((on_device != &r.ints[5]) == r.mirrors());
+    CHECK((r.pins() || (on_device != &r.ints[5]) == r.mirrors())); // Pinning may give either.
     CHECK(pool::address_of(on_device) % 128 == 5 * sizeof(int));
     for (const int* start : {&r.ints[5], on_device}) {
         const std::optional<umem::registered_info> found = r.gpu.find_registered(start + 2);
@@ -113,19 +114,20 @@ TEST_CASE("Use lists, commands and host tasks take either address of a range", "
     int* on_device = r.enrol(0, 4);
     int* named = GENERATE(false, true) ? on_device : r.ints.data();
     r.ints = {1, 2, 3, 4};
-    outside_memory<std::array<int, 2>> copies;
-    auto& [before, after] = copies.value;
+    int before = 0;
+    int after = 0;
     watched_gate held(r);
     stall(r.main, held);
-    r.main.copy(&before, named + 1, sizeof(int)).value();
-    r.main.submit({read_write(named + 3)}, [&] { return launch_add(r.main, on_device, 10, 4); })
-        .value();
-    r.main.host_task({read_write(named)}, [&] { r.ints[1] *= 2; }).value();
-    r.main.copy(&after, named + 1, sizeof(int)).value();
-    r.main.fill(named + 2, 7, 1).value();
-    r.main.copy(named + 3, &before, sizeof(int)).value();
-    r.main.migrate(named, sizeof(int), umem::location::device).value();
-    held.open();
+    copy_then_open(held, [&] {
+        r.main.copy(&before, named + 1, sizeof(int)).value();
+        r.main.submit({read_write(named + 3)}, [&] { return launch_add(r.main, on_device, 10, 4); })
+            .value();
+        r.main.host_task({read_write(named)}, [&] { r.ints[1] *= 2; }).value();
+        r.main.copy(&after, named + 1, sizeof(int)).value();
+        r.main.fill(named + 2, 7, 1).value();
+        r.main.copy(named + 3, &before, sizeof(int)).value();
+        r.main.migrate(named, sizeof(int), umem::location::device).value();
+    });
     r.main.finish().value();
     CHECK(after == 24);
     CHECK(std::vector(r.ints.begin(), r.ints.begin() + 5) == std::vector{11, 24, 7, 2, 0});
@@ -153,11 +155,15 @@ TEST_CASE("unregister_range and finish_using wait for work that uses the range",
     CAPTURE(unregisters, only_read);
     int* on_device = r.enrol();
     int* block = new_ints(r.heap);
+    const platform::buffer notes(r.session, sizeof(int));
+    const auto read = [&] {
+        return facts::host_copies_block ? note(r.main, on_device, notes)
+                                        : r.main.copy(block, r.ints.data(), sizeof(int));
+    };
     r.ints[0] = 1;
     watched_gate held(r);
     stall(r.main, held);
-    (only_read ? r.main.copy(block, r.ints.data(), sizeof(int)) : add(r.main, on_device, 1))
-        .value();
+    (only_read ? read() : add(r.main, on_device, 1)).value();
     check_waits_for(held, [&] {
         (unregisters ? r.heap.unregister_range(r.ints.data()) : r.gpu.finish_using(on_device))
             .value();
@@ -185,10 +191,14 @@ TEST_CASE("A named_only heap's ranges are not taken by a submit with no list", "
     range_rig r;
     const coarse_heap aside = r.make_heap({.named_only = true});
     r.enrol_with(aside);
-    const watched_gate held(r);
+    watched_gate held(r);
     stall(r.main, held);
     r.main.submit(no_work).value();
     CHECK(aside.stats().bytes_to_device == 0);
+    CHECK(r.gpu.finish_using(r.ints.data()));
+    if (r.pins()) {
+        held.open(); // Unpinning waits for every queue.
+    }
     CHECK(aside.unregister_range(r.ints.data()));
 }
 
@@ -203,7 +213,7 @@ TEST_CASE("Ranges end with their heap", "[policies]") {
         }
     }
     CHECK_FALSE(r.gpu.find_registered(r.ints.data()));
-    r.main.finish().value();
+    r.finish_and_free();
     r.ints[0] = 40;
     add_unlisted(r.main, r.enrol(), 2).value();
     r.main.finish().value();
@@ -305,14 +315,17 @@ TEST_CASE("Of racing registrations of one range, exactly one succeeds", "[polici
 }
 
 TEST_CASE("A range is not given back while another queue copies from it", "[policies][strict]") {
-    const rig r;
+    const range_rig r;
+    if (!r.mirrors()) {
+        return skip("the device uses registered ranges in place");
+    }
     const queue other = r.make_queue();
     int data = 1;
-    outside_memory<int> copied;
+    int copied = 0;
     r.heap.register_range(&data, sizeof data).value();
     gate shut = r.make_gate();
     stall(other, shut);
-    other.copy(&copied.value, &data, sizeof data).value();
+    other.copy(&copied, &data, sizeof data).value();
     const bool by_task = GENERATE(false, true);
     check_waits_for(shut, [&] {
         if (by_task) {
@@ -324,7 +337,7 @@ TEST_CASE("A range is not given back while another queue copies from it", "[poli
         data = 2;
     });
     other.finish().value();
-    CHECK(copied.value == 1);
+    CHECK(copied == 1);
     r.heap.unregister_range(&data).value();
 }
 

@@ -56,6 +56,9 @@ TEST_CASE("Each variant takes its own kind of memory where a device has them all
 
 TEST_CASE("choose_heap takes the first wish that works, and says why", "[policies]") {
     const rig r;
+    if (!r.has_coarse_memory()) {
+        return skip(no_coarse_memory);
+    }
     // No device can do these two.
     const umem::wish coarse{policy_id::coarse_grain_mapped, {.atomics = true}};
     const umem::wish pinned{policy_id::pinned_host, {.atomics = true, .copies_only = true}};
@@ -77,12 +80,13 @@ TEST_CASE("choose_heap takes the first wish that works, and says why", "[policie
 
 TEST_CASE("choose_heap does not pass over a mistake", "[policies]") {
     const rig r;
-    const umem::wish works{policy_id::coarse_grain_mapped};
+    const umem::wish works{policy_id::usm, {.kind = umem::usm_kind::device}};
     check_error(umem::choose_heap(r.gpu, std::span<const umem::wish>{}), errc::invalid_argument,
                 "empty");
     check_error(umem::choose_heap(r.gpu, {{policy_id{5}}, works}), errc::invalid_argument,
                 "5 is not a policy_id");
-    check_error(umem::choose_heap(r.gpu, {{works.policy, {.max_bytes = 1}}, works}),
+    check_error(umem::choose_heap(
+                    r.gpu, {{works.policy, {.max_bytes = 1, .kind = works.options.kind}}, works}),
                 errc::invalid_argument, "max_bytes");
 }
 

@@ -64,6 +64,9 @@ TEST_CASE("Mixed devices: a discrete device turns zero-copy off for its group", 
     CHECK(plan.value().kind == memory_kind::coarse_grain);
     CHECK_THAT(plan.value().reason, contains_text("Discrete is not integrated"));
 
+    if (!r.has_coarse_memory()) {
+        return skip(no_coarse_memory);
+    }
     const auto heap = umem::make_heap<umem::AutoZeroCopy>(r.gpu, {.group = others}).value();
     CHECK_FALSE(heap.zero_copy().on);
     CHECK(heap.options().group.empty()); // It would dangle.
@@ -77,6 +80,9 @@ TEST_CASE("A heap follows the decision for its device", "[policies]") {
     const auto heap = umem::make_heap<umem::AutoZeroCopy>(r.gpu, {.zero_copy = mode});
     if (!decision) {
         return check_error(heap, errc::unsupported, decision.error().message());
+    }
+    if (!decision.value().on && !r.has_coarse_memory()) {
+        return check_error(heap, errc::unsupported, "coarse-grained");
     }
     CHECK(heap.value().zero_copy().on == decision.value().on);
     CHECK(heap.value().zero_copy().reason == decision.value().reason);

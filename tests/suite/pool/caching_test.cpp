@@ -13,7 +13,7 @@ TEMPLATE_TEST_CASE("Reserved memory is allocated with no driver call", "[pool]",
     const rig r;
     const auto heap = TestType::make(r.gpu, {.max_cached_bytes = 0}).value();
     std::async(reserver, [&] { heap.reserve(count * bytes, bytes).value(); }).get();
-    r.main.finish().value(); // A wait would release the memory, were it only cached.
+    r.finish_and_free(); // A wait would release the memory, were it only cached.
 
     const std::uint64_t own_count = heap.stats().driver_calls;
     const std::size_t layer_count = strict::counts().calls;
@@ -80,7 +80,7 @@ TEMPLATE_TEST_CASE("A wait returns what is cached over max_cached_bytes", "[pool
         const block_list blocks = new_blocks(heap, 6 * mib / bytes, bytes);
         use_block(r.main, blocks[0]);
         free_all(heap, blocks);
-        r.main.finish().value();
+        r.finish_and_free();
         CHECK(heap.stats().reserved_bytes <= bound);
         CHECK(heap.stats().cached_bytes >= bound / 3);
     }
@@ -94,7 +94,7 @@ TEMPLATE_TEST_CASE("By default the cache follows the peak through changes of pha
          {16 * kib, 300 * kib, mib, 3 * mib, 5 * mib, 12 * mib, 8 * kib}) {
         CAPTURE(bytes);
         free_all(heap, new_blocks(heap, 12 * mib / bytes, bytes));
-        r.main.finish().value();
+        r.finish_and_free();
         const umem::heap_stats now = heap.stats();
         CHECK(now.reserved_bytes <= (now.peak_bytes * 5 / 4) + (8 * mib));
     }

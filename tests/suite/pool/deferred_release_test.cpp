@@ -187,11 +187,11 @@ TEMPLATE_TEST_CASE("A driver callback may free a block and drop its heap", "[poo
         std::promise<bool> freed;
     };
     const rig r;
+    gate closed = r.make_gate();
     const std::size_t before = strict::counts().live_allocations;
     const auto sent = std::make_shared<parcel>();
     sent->heap = TestType::make(r.gpu, {}).value();
     std::future<bool> freed = sent->freed.get_future();
-    gate closed = r.make_gate();
     sent->block = new_busy_block(*sent->heap, mib, r.main, closed);
     const event used = r.main.record().value();
     must_succeed(platform::call_after(r.main.native(), used.native(), [sent] {
@@ -203,7 +203,7 @@ TEMPLATE_TEST_CASE("A driver callback may free a block and drop its heap", "[poo
     // The callback runs while this thread is inside umem, waiting for the same event.
     CHECK(check_waits_for(closed, [&] { return r.main.finish(); }));
     CHECK(freed.get());
-    r.main.finish().value();
+    r.finish_and_free();
     CHECK(strict::counts().live_allocations == before);
 }
 

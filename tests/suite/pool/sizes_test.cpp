@@ -113,6 +113,9 @@ TEST_CASE("A block may be as large as the device allows", "[pool][strict]") {
     strict::set_max_alloc_size(limit);
     const rig r;
     CHECK(r.gpu.find(new_block(r.heap, mib) + mib - 1));
+    if (!facts::reports_allocation_limit && r.gpu.capabilities().max_allocation_bytes > limit) {
+        return skip("the device's only limit is its size");
+    }
     check_error(r.heap.allocate(limit + 1), errc::too_large, std::to_string(limit + 1));
 }
 

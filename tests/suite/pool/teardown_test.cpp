@@ -1,6 +1,5 @@
 // Handles dropped in any order, detach, shutdown and abandon. Under the strict driver each rig also
 // checks that nothing was freed early and nothing is left.
-#include "../platform/outside_memory.hpp"
 #include "helpers.hpp"
 
 #include <atomic>
@@ -23,13 +22,18 @@ void check_closed(const rig& r, void* block, const char* reason) {
     check_error(coarse_heap::make(r.gpu, {}), errc::closed, reason);
 }
 
+/// Unlike the rig's destructor, this leaves the native queues alone.
+void drop_handles(rig& r) {
+    const std::tuple dropped{std::move(r.gpu), std::move(r.main), std::move(r.heap)};
+}
+
 TEST_CASE("Handles may go in any order, and only the last waits", "[pool]") {
     platform::session& session = the_session();
     std::array order{0UL, 1UL, 2UL, 3UL};
     do {
         CAPTURE(order);
         const strict_audit audit;
-        outside_memory<int> copied;
+        const platform::buffer notes(session, sizeof(int));
         queue_keeper natives(session);
         std::optional gpu = adopt_device(session.arguments()).value();
         std::optional on = natives.adopt_new(*gpu);
@@ -39,7 +43,7 @@ TEST_CASE("Handles may go in any order, and only the last waits", "[pool]") {
         int* block = new_ints(*heap);
         *block = 7;
         heap->deallocate(new_busy_block(*heap, mib, *on, closed)).value();
-        on->copy(&copied.value, block, sizeof(int)).value();
+        note(*on, block, notes).value();
         end = on->record().value();
 
         const std::array<std::function<void()>, 4> drop{
@@ -48,7 +52,9 @@ TEST_CASE("Handles may go in any order, and only the last waits", "[pool]") {
         drop[order[1]]();
         drop[order[2]]();
         check_waits_for(closed, drop[order[3]]);
-        CHECK(copied.value == 7);
+        int seen = 0;
+        must_succeed(notes.read(natives.make(), &seen, sizeof seen));
+        CHECK(seen == 7);
     } while (std::next_permutation(order.begin(), order.end()));
 }
 
@@ -62,7 +68,7 @@ TEMPLATE_TEST_CASE("A dropped heap goes back to the driver once its work has end
     r.heap.trim().value();
     CHECK(strict::counts().live_allocations == before + 1);
     closed.open();
-    r.main.finish().value();
+    r.finish_and_free();
     CHECK(strict::counts().live_allocations == before);
 }
 
@@ -87,21 +93,25 @@ TEST_CASE("A detached queue's work keeps its memory", "[pool]") {
 
 TEST_CASE("shutdown waits for work, releases everything and closes every handle", "[pool]") {
     const strict::counters before = (the_session(), strict::counts());
-    const rig r;
-    const device_heap hidden = r.make_device_heap();
+    rig r;
+    std::optional hidden = r.make_device_heap();
     {
         gate closed = r.make_gate();
         std::byte* live = new_busy_block(r.heap, kib, r.main, closed);
-        hidden.deallocate(new_busy_block(hidden, mib, r.make_queue(), closed)).value();
+        hidden->deallocate(new_busy_block(*hidden, mib, r.make_queue(), closed)).value();
         CHECK(check_waits_for(closed, [&] { return r.gpu.shutdown(); }));
         CHECK_FALSE(r.gpu.find(live));
         check_closed(r, live, "shut down");
     }
     CHECK(r.gpu.shutdown());
-    CHECK(hidden.stats().reserved_bytes == 0);
+    CHECK(hidden->stats().reserved_bytes == 0);
     CHECK(strict::counts().live_allocations == before.live_allocations);
-    CHECK(strict::counts().live_queues == before.live_queues);
-    CHECK(strict::counts().live_events == before.live_events);
+
+    // The rig's audit finds anything that is left, and this shows that it was gone by now.
+    const std::size_t calls = strict::counts().calls;
+    hidden.reset();
+    drop_handles(r);
+    CHECK(strict::counts().calls == calls);
 }
 
 TEST_CASE("Threads that race with shutdown succeed or are told of it", "[pool]") {
@@ -135,16 +145,13 @@ TEST_CASE("Threads that race with shutdown succeed or are told of it", "[pool]")
 }
 
 TEST_CASE("After abandon nothing calls the driver or waits", "[pool][leaks]") {
-    platform::session& session = the_session();
-    strict_audit audit;
-    audit.leaks_expected = true;
-    const platform::native_queue native(session, queue_order::in_order);
-    gate closed(session);
+    rig r;
+    r.audit.leaks_expected = true;
+    const queue_handle native = r.natives.make();
+    gate closed = r.make_gate();
     std::size_t calls = 0;
     {
-        rig r;
-        r.audit.leaks_expected = true;
-        const queue on = r.gpu.adopt(native.handle()).value();
+        const queue on = r.gpu.adopt(native).value();
         const device_heap hidden = r.make_device_heap();
         std::byte* live = new_busy_block(r.heap, kib, on, closed);
         hidden.deallocate_on(on, new_busy_block(hidden, kib, on, closed)).value();
@@ -160,9 +167,10 @@ TEST_CASE("After abandon nothing calls the driver or waits", "[pool][leaks]") {
         CHECK(hidden.stats().pending_bytes == kib);
         CHECK(r.gpu.shutdown());
     }
+    drop_handles(r);
     CHECK(strict::counts().calls == calls);
     closed.open();
-    CHECK(platform::drain(native.handle()) == success);
+    CHECK(platform::drain(native) == success);
 }
 
 } // namespace

@@ -69,10 +69,10 @@ foreach backend, details : backends
       )
     endforeach
 
-    first_env = setup['runs']['suite']['env']
-    tests = {'no-exceptions': [[no_exceptions], first_env]}
+    env = setup['runs']['suite']['env']
+    tests = {'no-exceptions': {'command': no_exceptions, 'env': env}}
     foreach run, how : setup['runs']
-      tests += {run: [[suite, how['args']], how['env']]}
+      tests += {run: how + {'command': [suite, how['args']]}}
     endforeach
     foreach mode : [
       'work-running',
@@ -82,9 +82,9 @@ foreach backend, details : backends
       'thread-running',
       'task-holds-last-handle',
     ]
-      tests += {mode: [[child, mode], first_env]}
+      tests += {mode: {'command': [child, mode], 'env': env}}
     endforeach
-    tests += {'two-libraries': [[child, 'two-libraries', libraries], first_env]}
+    tests += {'two-libraries': {'command': [child, 'two-libraries', libraries], 'env': env}}
 
     # A machine may have a driver and no device for it.
     launcher = driver == 'strict' ? find_program('env') : executable(
@@ -93,8 +93,17 @@ foreach backend, details : backends
       dependencies: links,
       override_options: quick_build,
     )
-    foreach test_name, command : tests
-      test(test_name, launcher, args: command[0], env: command[1], suite: name, timeout: 600)
+    foreach test_name, how : tests
+      test(
+        test_name,
+        how.get('launcher', launcher),
+        args: how['command'],
+        env: how['env'],
+        depends: setup.get('loads', []),
+        suite: name,
+        timeout: 600,
+        priority: test_name.startswith('suite') ? 1 : 0,
+      )
     endforeach
   endforeach
 endforeach

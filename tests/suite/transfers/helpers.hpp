@@ -89,9 +89,7 @@ struct table_rig : rig {
     explicit table_rig(const umem::heap_options& options = {.zero_copy = zero_copy_mode::forbid},
                        const umem::copier_options& copies = {},
                        queue_order order = queue_order::in_order)
-        : rig(order), table(umem::make_map_table(
-                                umem::make_heap<umem::AutoZeroCopy>(gpu, options).value(), copies)
-                                .value()) {}
+        : rig(order), table(umem::make_map_table(heap_to_follow(options), copies).value()) {}
 
     /// These three work on `count` ints of `host`, from `first`.
     int* enter(map flags, std::size_t first = 0, std::size_t count = size) {
@@ -111,6 +109,14 @@ struct table_rig : rig {
         suite::add(main, values, amount, count).value();
     }
 
+    [[nodiscard]] umem::basic_heap<backend>
+    heap_to_follow(const umem::heap_options& options) const {
+        if (!has_coarse_memory() && options.zero_copy == zero_copy_mode::forbid) {
+            return make_heap(options);
+        }
+        return umem::make_heap<umem::AutoZeroCopy>(gpu, options).value();
+    }
+
     static constexpr std::size_t size = 4;
     using ints = std::array<int, size>;
 
@@ -121,9 +127,7 @@ struct table_rig : rig {
 /// False, with the reason reported, if `mode` turns zero-copy on and the device cannot.
 inline bool device_allows(zero_copy_mode mode) {
     const umem::zero_copy_decision best =
-        umem::make_heap<umem::AutoZeroCopy>(rig{}.gpu, {.zero_copy = zero_copy_mode::force})
-            .value()
-            .zero_copy();
+        umem::decide_zero_copy(std::array{rig{}.gpu.capabilities()}, zero_copy_mode::force).value();
     if (mode != zero_copy_mode::forbid && !best.on) {
         skip(best.reason);
         return false;

@@ -303,7 +303,8 @@ TEST_CASE("Any driver call of a map table may fail", "[map_table][strict]") {
     const umem::copier_options copies = GENERATE(false, true) ? small_ring(1) : no_ring;
     const queue_order order = either_order();
     const auto unmapped = [&] {
-        return std::make_unique<table_rig>(umem::heap_options{}, copies, order);
+        return std::make_unique<table_rig>(umem::heap_options{.zero_copy = zero_copy_mode::forbid},
+                                           copies, order);
     };
     const auto mapped = [&] {
         auto r = unmapped();
@@ -336,7 +337,7 @@ TEST_CASE("Any driver call of a map table may fail", "[map_table][strict]") {
 
 TEST_CASE("A copy back that outlasts a failed wait spares attached pointers",
           "[map_table][strict]") {
-    const table_rig r({}, no_ring);
+    const table_rig r({.zero_copy = zero_copy_mode::forbid}, no_ring);
     link head{&head, 1};
     r.table.enter(r.main, &head, sizeof head, map::to).value();
     r.table.attach(r.main, &head.next).value();
