@@ -14,7 +14,8 @@ hipDeviceProp_t properties_of(const simulator::device_profile& device) {
     device.architecture.copy(shown.gcnArchName, sizeof shown.gcnArchName - 1);
     shown.totalGlobalMem = strict::twin_pages::arena_size;
     shown.canMapHostMemory = 1;
-    shown.managedMemory = shown.concurrentManagedAccess = device.managed_memory ? 1 : 0;
+    shown.managedMemory = device.managed_memory ? 1 : 0;
+    shown.concurrentManagedAccess = device.managed_memory && device.shared.concurrent ? 1 : 0;
     shown.pageableMemoryAccess = device.system.access ? 1 : 0;
     // ROCm 5 never sets `integrated`, and reports that fact in another field.
     (version() >= rocm::v6_4 ? shown.integrated : shown.pageableMemoryAccessUsesHostPageTables) =

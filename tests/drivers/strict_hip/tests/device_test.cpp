@@ -12,19 +12,20 @@ hipDeviceProp_t properties(int device) {
 TEST_CASE_METHOD(rig, "each device shows its profile") {
     CHECK(strict::active());
     behave_as(rocm::v6_4);
-    use_devices({"mi300a", "mi300x", "radeon"});
+    use_devices({"mi300a", "mi300x", "radeon", "discrete"});
     int value = 0;
     REQUIRE_OK(hipGetDeviceCount(&value));
-    CHECK(value == 3);
+    CHECK(value == 4);
     CHECK(properties(0).integrated == 1);
     CHECK(properties(1).integrated == 0);
     CHECK_THAT(properties(0).gcnArchName, contains_text("xnack+"));
     CHECK(properties(1).pageableMemoryAccess == 0);
     CHECK(properties(1).concurrentManagedAccess == 1);
     CHECK(properties(2).managedMemory == 0);
+    CHECK(properties(3).concurrentManagedAccess == 0);
     REQUIRE_OK(hipDeviceGetAttribute(&value, hipDeviceAttributePageableMemoryAccess, 0));
     CHECK(value == 1);
-    CHECK(hipSetDevice(3) == hipErrorInvalidDevice);
+    CHECK(hipSetDevice(4) == hipErrorInvalidDevice);
 
     behave_as(rocm::v5_7);
     CHECK(properties(0).integrated == 0);
