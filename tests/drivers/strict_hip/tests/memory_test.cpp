@@ -102,6 +102,20 @@ TEST_CASE_METHOD(rig, "kernels do not reach the memory of another device") {
     CHECK(breaches() == only_if(owner == 1, unreachable_memory));
 }
 
+TEST_CASE_METHOD(rig, "kernels reach another device's managed memory if the profile says so") {
+    const bool shares = GENERATE(false, true);
+    use_devices({shares ? "mi300x" : "discrete", "mi300x"});
+    hipStream_t queue = stream();
+    REQUIRE_OK(hipSetDevice(1));
+    int* value = managed();
+    *value = 0;
+    REQUIRE_OK(hipMemAdvise(value, 256, hipMemAdviseSetCoarseGrain, 1));
+    increment(queue, value);
+    REQUIRE_OK(hipStreamSynchronize(queue));
+    CHECK(*value == (shares ? 1 : 0));
+    CHECK(breaches() == only_if(!shares, unreachable_memory));
+}
+
 TEST_CASE_METHOD(rig, "registered ranges may share a page, and have their own device address") {
     alignas(64) std::array<int, 4> values{};
     REQUIRE_OK(hipHostRegister(&values[0], 8, 0));
