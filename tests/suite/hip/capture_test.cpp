@@ -125,22 +125,25 @@ TEST_CASE("HIP capture: a block can be allocated, used and freed inside it", "[h
     CHECK(*result == 5);
 }
 
-TEST_CASE("HIP capture: a replay never runs on the memory of a dropped heap", "[hip]") {
+TEST_CASE("HIP capture: its memory outlives the heap's last handle", "[hip]") {
     const rig r;
     std::optional<device_heap> heap = r.make_device_heap();
     int* scratch = new_ints(*heap);
     int* result = new_int(r.heap, 0);
-    const replayable work(r.main, [&] {
+    replayable work(r.main, [&] {
         r.main.fill(scratch, 5, 1).value();
         r.main.copy(result, scratch, sizeof(int)).value();
     });
     heap.reset();
     r.gpu.finish().value();
-    if (r.main.submit(work.memory->uses(), no_work)) {
-        work.replay(r.main);
-        r.main.finish().value();
-        CHECK(*result == 5);
-    }
+    work.replay(r.main);
+    r.main.finish().value();
+    CHECK(*result == 5);
+
+    const std::size_t before = strict::counts().live_allocations;
+    work.memory.reset();
+    r.gpu.finish().value();
+    CHECK(before - strict::counts().live_allocations == (strict::active() ? 1 : 0));
 }
 
 TEST_CASE("HIP capture: a pending replay keeps memory that the graph has let go", "[hip]") {

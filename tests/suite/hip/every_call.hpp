@@ -64,6 +64,11 @@ umem::result<void> drop(auto& handle) {
     return {};
 }
 
+inline umem::result<void> capture_nothing(const queue& on) {
+    UMEM_TRY(on.begin_capture());
+    return outcome_of(on.end_capture());
+}
+
 inline umem::result<void> read_stats(const stage& s) {
     expect(s.r.heap.stats().live_bytes > 0, "the heap has a block");
     return {};
@@ -123,7 +128,9 @@ inline const std::vector<public_call> every_call{
     PUBLIC_CALL(s.spare->finish()),
     PUBLIC_CALL(s.spare->submit(no_work)),
     PUBLIC_CALL(umem::sync_guard(s.on, *s.spare).finish()),
+    PUBLIC_CALL(s.r.gpu.adopt(s.unadopted).value().already_waited()),
     PUBLIC_CALL(s.on.detach()),
+    PUBLIC_CALL(capture_nothing(*s.spare)),
     PUBLIC_CALL(drop(s.spare)),
 
     PUBLIC_CALL(s.earlier->wait()),

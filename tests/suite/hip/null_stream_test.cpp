@@ -134,7 +134,8 @@ TEST_CASE("HIP null stream: idle streams add no driver call to its finish", "[hi
     const auto calls_with = [](std::size_t idle_streams) {
         const rig r;
         const queue null = r.gpu.adopt(null_stream).value();
-        int* value = new_int(r.heap, 0);
+        const device_heap heap = r.make_device_heap(); // A wait for maps may poll, or not.
+        int* value = new_ints(heap);
         std::vector<queue> streams;
         while (streams.size() < idle_streams) {
             add(streams.emplace_back(r.make_queue(blocking)), value, 1).value();
@@ -142,7 +143,7 @@ TEST_CASE("HIP null stream: idle streams add no driver call to its finish", "[hi
         }
         const std::size_t when_idle = calls_during([&] { null.finish().value(); });
         add(streams.front(), value, 1).value();
-        return std::pair(when_idle, calls_during([&] { null.finish().value(); }));
+        return std::vector{when_idle, calls_during([&] { null.finish().value(); })};
     };
     CHECK(calls_with(1000) == calls_with(1));
 }

@@ -74,9 +74,7 @@ TEST_CASE("HIP zero-copy: every device of a group must agree", "[hip][strict]") 
     const std::array others{device::adopt(1).value().capabilities()};
     check_zero_copy(r, r.gpu, {.zero_copy = mode_for(forced), .group = others}, on);
     const std::array both{0, 1};
-    const auto shared = umem::make_heap<umem::AutoZeroCopy>(device::adopt(both).value(),
-                                                            {.zero_copy = mode_for(forced)});
-    CHECK(shared.value().zero_copy().on == on);
+    check_zero_copy(r, device::adopt(both).value(), {.zero_copy = mode_for(forced)}, on);
 }
 
 } // namespace
