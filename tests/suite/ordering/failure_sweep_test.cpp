@@ -71,7 +71,7 @@ void sweep_failures(bool absorbs, void (*scenario)(faulty_run&)) {
         const bool struck = !strict::failure_pending();
         strict::clear_failure();
         CHECK(run.errors <= int{struck});
-        CHECK((absorbs || facts::has_captures || run.errors == int{struck}));
+        CHECK((absorbs || facts::pools_events || run.errors == int{struck}));
         CHECK(*run.small == 11);
         CHECK(*run.large == 22);
         *run.small = 3;

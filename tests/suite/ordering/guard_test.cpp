@@ -95,7 +95,7 @@ TEST_CASE("guard.finish returns the first error and still finishes the other que
     int* value = new_int(r.heap, 1);
     umem::sync_guard guard{idle, r.main};
     add(r.main, value, 10).value();
-    fail_call(1);
+    fail_call(facts::mark_call, 1);
     check_error(guard.finish(), errc::driver_failure);
     CHECK(*value == 11);
     CHECK(idle.finish());

@@ -99,8 +99,9 @@ inline void check_submits_are_free(const rig& r, bool takes_memory, const auto& 
     submit_twice();
     const strict::counters after = strict::counts();
     if (needs_barriers(r) || (takes_memory && facts::has_captures)) {
-        CHECK(after.barriers - before.barriers <= (needs_barriers(r) ? 2 : 0));
-        CHECK(after.markers == before.markers);
+        const std::size_t allowed = needs_barriers(r) ? 2 : 0;
+        CHECK(after.barriers - before.barriers <= allowed);
+        CHECK(after.markers - before.markers <= allowed); // On a regular queue.
         CHECK(after.prefetches == before.prefetches);
         CHECK(after.blocking_calls == before.blocking_calls);
     } else {

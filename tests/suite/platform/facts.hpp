@@ -70,6 +70,12 @@ inline constexpr bool has_map_calls = under_test == driver::opencl;
 /// Level Zero may relax its limit, and HIP reports none but the size of the device.
 inline constexpr bool reports_allocation_limit = under_test == driver::opencl;
 
+/// umem pools its events. It queries them in passing, and can do without an answer.
+inline constexpr bool pools_events = under_test != driver::opencl;
+
+/// Before API 1.9, Level Zero does not tell.
+inline constexpr bool tells_device_of_queue = under_test != driver::level_zero;
+
 inline constexpr bool pins_registered_ranges = under_test == driver::hip;
 
 /// So umem frees only in a trim, a shutdown or the device's finish.
@@ -78,7 +84,7 @@ inline constexpr bool frees_wait_for_device = under_test == driver::hip;
 /// A copy blocks until its queue has drained, unless it is between device and pinned memory.
 inline constexpr bool host_copies_block = under_test == driver::hip;
 
-/// umem asks whether a queue is capturing before its own commands, and can do without the answer.
+/// umem asks whether a queue is capturing before its own commands.
 inline constexpr bool has_captures = under_test == driver::hip;
 
 } // namespace suite::facts

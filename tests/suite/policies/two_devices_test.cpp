@@ -13,8 +13,10 @@ void check_two_devices(heap_maker make) {
     const device both =
         adopt_device(platform::arguments_for_both(sessions[0], sessions[1])).value();
     CHECK(both.capabilities().name == sessions[0].name() + " and " + sessions[1].name());
-    check_error(adopt_device(sessions[0].arguments()).value().adopt(natives[1].make()),
-                errc::invalid_argument, "another device");
+    if (facts::tells_device_of_queue) {
+        check_error(adopt_device(sessions[0].arguments()).value().adopt(natives[1].make()),
+                    errc::invalid_argument, "another device");
+    }
     const umem::result<some_heap> heap = make(both);
     if (!heap) {
         return skip(heap.error().message());
