@@ -112,6 +112,24 @@ TEST_CASE("Level Zero: losing the device ends a wait, and fails every later call
     check_lost(m.gpu.finish());
 }
 
+TEST_CASE("Level Zero: a hand-over that fails half-way leaves no prefetch behind",
+          "[level-zero][strict]") {
+    machine m("discrete");
+    const queue on = m.make_queue(any_sort(m));
+    const auto heap = m.make_heap();
+    int* value = new_ints(heap);
+    // On a busy queue, umem hands the slab over on a list of its own.
+    if (GENERATE(false, true)) {
+        on.submit({}, no_work).value();
+    }
+    fail_call("zeCommandListAppendBarrier", GENERATE(1U, 2U));
+    const umem::result<void> added = add(on, value, 1);
+    CHECK(static_cast<bool>(added) == strict::failure_pending());
+    strict::clear_failure();
+    heap.deallocate(value).value();
+    heap.trim().value(); // The audit sees a free of memory that a prefetch still names.
+}
+
 // Hidden, since it needs a process in which the loader finds no driver.
 TEST_CASE("Level Zero: with no driver, adopting gives the loader's code", "[.no-driver]") {
     if (GENERATE(false, true)) {
