@@ -36,7 +36,8 @@ public:
         if (options.threads == 0) {
             options.threads = std::clamp(std::thread::hardware_concurrency(), 1U, 12U);
         }
-        auto pinned = make_heap<PinnedHost>(owner, {.named_only = true, .copies_only = true});
+        auto pinned =
+            make_heap<detail::ring_policy>(owner, {.named_only = true, .copies_only = true});
         if (!pinned) {
             return pinned.error().from("make_copier");
         }
@@ -73,7 +74,7 @@ private:
     static constexpr std::size_t least_chunk = 256 * detail::kib;
 
     struct state : detail::counted {
-        state(heap<PinnedHost<Backend>> pinned, copier_options chosen, bool integrated)
+        state(heap<detail::ring_policy<Backend>> pinned, copier_options chosen, bool integrated)
             : options(std::move(chosen)), least_upload(options.min_staged_bytes.value_or(
                                               integrated ? unlimited : least_staged_upload)),
               least_download(options.min_staged_bytes.value_or(integrated ? unlimited : 0)),

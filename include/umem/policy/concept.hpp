@@ -21,6 +21,10 @@ struct memory_plan {
     /// The host and a running kernel can exchange values atomically.
     bool atomics = false;
 
+    /// Each block has a driver allocation to itself, so the sides can hold different blocks of
+    /// memory that allows no concurrent access.
+    bool solitary = false;
+
     /// What was chosen, in words.
     std::string reason{};
 };

@@ -20,7 +20,9 @@ inline std::size_t least_slab_size(const request& wanted) {
 template <backend B>
 std::size_t slab_size(const heap_state<B>& heap, const request& wanted, std::size_t grown) {
     std::size_t most = max_shared_mapped_slab;
-    if (!heap.needs_maps) {
+    if (heap.solitary) {
+        most = 0;
+    } else if (!heap.needs_maps) {
         most = std::clamp(heap.counters.reserved_bytes / 16, most, max_shared_slab);
     } else if (wanted.is_large()) {
         most = 0; // On its own, so that naming it moves nothing else.
@@ -53,7 +55,7 @@ template <backend B>
 std::size_t shared_slab_size(heap_state<B>& heap, const request& wanted, std::size_t budget_bytes) {
     constexpr std::uint64_t many_frees = 128;
     constexpr std::size_t most_blocks = 16;
-    if (!wanted.is_large() || heap.moves_by_name.load(std::memory_order_relaxed)) {
+    if (!wanted.is_large() || heap.solitary || heap.moves_by_name.load(std::memory_order_relaxed)) {
         return 0;
     }
     const pool::usage now = heap.measure();

@@ -23,9 +23,10 @@ struct placement {
 /// block, and every cache is disturbed after that is set.
 class block_pool {
 public:
-    block_pool(directory& slabs, memory_kind of_kind, bool takes_turns, bool maps)
-        : kind(of_kind), changes_hands(takes_turns), needs_maps(maps), directory_(&slabs),
-          shards_(slabs) {}
+    block_pool(directory& slabs, memory_kind of_kind, bool takes_turns, bool maps,
+               bool alone = false)
+        : kind(of_kind), changes_hands(takes_turns), needs_maps(maps), solitary(alone),
+          directory_(&slabs), shards_(slabs) {}
 
     [[nodiscard]] bool belongs_to(const directory& slabs) const { return directory_ == &slabs; }
 
@@ -109,6 +110,9 @@ public:
     /// And the host has only what is mapped.
     const bool needs_maps;
 
+    /// No two blocks share a slab.
+    const bool solitary;
+
     /// Set while work may be using a pool that does not change hands.
     std::atomic<bool> defers_frees{false};
 
@@ -121,7 +125,8 @@ public:
 
 protected:
     [[nodiscard]] tolerance tolerated() const {
-        return {shards_.totals.peak_bytes(), moves_by_name.load(std::memory_order_relaxed)};
+        return {shards_.totals.peak_bytes(), moves_by_name.load(std::memory_order_relaxed),
+                solitary};
     }
 
     placement place(shard& from, const block& carved) {

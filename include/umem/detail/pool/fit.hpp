@@ -20,6 +20,7 @@ enum class effort : std::uint8_t {
 struct tolerance {
     std::size_t peak_bytes;
     bool moves_by_name;
+    bool solitary;
 };
 
 /// How many slabs of one bin may refuse before a search goes on to the next.
@@ -50,7 +51,8 @@ inline bool slab_suits(const slab& offered, const request& wanted, effort how, t
         return false;
     }
     if (!offered.space.all_free()) {
-        return offered.smallest_block <= wanted.size && wanted.size <= offered.space.longest();
+        return !waste.solitary && offered.smallest_block <= wanted.size &&
+               wanted.size <= offered.space.longest();
     }
     const slab_layout layout = offered.layout.read();
     const auto base = reinterpret_cast<std::uintptr_t>(layout.base);

@@ -49,8 +49,8 @@ template <backend B>
 struct heap_state : pool, counted {
     heap_state(directory& slabs, const memory_plan& planned, const heap_options& chosen,
                std::size_t max_allocation)
-        : pool(slabs, planned.kind, planned.changes_hands || planned.needs_maps,
-               planned.needs_maps),
+        : pool(slabs, planned.kind, planned.changes_hands || planned.needs_maps, planned.needs_maps,
+               planned.solitary),
           plan(planned), options(chosen), max_slab(max_allocation) {}
 
     /// True if its slabs are the caller's registered ranges, which it copies to and from mirrors.
