@@ -80,16 +80,23 @@ private:
 
 /// Does nothing if the device cannot do `Policy`.
 template <template <class> class Policy, class Backend>
-void enter_policy(entrant& entered, const umem::device<Backend>& device,
-                  const umem::queue<Backend>& queue) {
-    const auto heap = umem::make_heap<Policy>(device);
-    if (!heap) {
-        return;
+void enter_policy(entrant& entered, auto adopt) {
+    // Where its state happens to lie can make one copy a fifth slower, so several take turns.
+    constexpr std::size_t copies = 9;
+    const auto all = std::make_shared<std::vector<host_costs<Backend>>>();
+    while (all->size() < copies) {
+        const auto [device, queue] = adopt();
+        const auto heap = umem::make_heap<Policy>(device);
+        if (!heap) {
+            return;
+        }
+        all->emplace_back(queue, heap.value());
     }
-    const auto costs = std::make_shared<host_costs<Backend>>(queue, heap.value());
     const auto enter = [&](const char* work, double (host_costs<Backend>::*sample)()) {
-        entered.contenders.push_back(
-            {std::string(Policy<Backend>::name) + ": " + work, std::bind_front(sample, costs)});
+        entered.contenders.push_back({std::string(Policy<Backend>::name) + ": " + work,
+                                      [all, sample, turn = std::size_t{0}]() mutable {
+                                          return std::invoke(sample, (*all)[turn++ % copies]);
+                                      }});
     };
     enter("free + allocate, one 256 B block", &host_costs<Backend>::one_block);
     enter("free + allocate, churn of 64 B to 16 KiB", &host_costs<Backend>::churn);
@@ -98,12 +105,11 @@ void enter_policy(entrant& entered, const umem::device<Backend>& device,
 }
 
 /// `adopt()` gives a new device and an in-order queue of it, so that no two heaps share one.
+template <class Backend>
 entrant enter_backend(std::string name, auto adopt) {
     entrant entered{std::move(name), {}};
-    const auto [device, queue] = adopt();
-    enter_policy<umem::DeviceOnly>(entered, device, queue);
-    const auto [second_device, second_queue] = adopt();
-    enter_policy<umem::CoarseGrainMapped>(entered, second_device, second_queue);
+    enter_policy<umem::DeviceOnly, Backend>(entered, adopt);
+    enter_policy<umem::CoarseGrainMapped, Backend>(entered, adopt);
     return entered;
 }
 

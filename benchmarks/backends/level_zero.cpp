@@ -13,7 +13,7 @@ entrant enter_level_zero() {
     const bool has_flag = opened->info().api_minor_version >= ze::in_order_since;
     const auto description =
         ze::queue_description(opened->compute_group(), has_flag ? ze::in_order_flag : 0);
-    return enter_backend(opened->info().name, [&] {
+    return enter_backend<umem::level_zero>(opened->info().name, [&] {
         const auto list =
             umem::level_zero_queue::in_order(opened->make_immediate_list(description).release());
         const auto device =

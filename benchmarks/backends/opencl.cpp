@@ -5,7 +5,7 @@
 namespace bench::backends {
 
 entrant enter_opencl() {
-    return enter_backend(session().name(), [] {
+    return enter_backend<umem::opencl>(session().name(), [] {
         const umem_queue adopted;
         return std::pair(adopted.device, adopted.queue);
     });

@@ -22,12 +22,12 @@ inline int count_devices() {
 }
 
 /// The ordinal of the device that UMEM_DEVICE picks. Throws if there is none.
-inline int choose_device() {
+inline int choose_device(std::string_view wanted = wanted_device()) {
     std::vector<std::string> names(static_cast<std::size_t>(count_devices()));
     for (int ordinal = 0; std::string & name : names) {
         name = properties_of(ordinal++).name;
     }
-    return static_cast<int>(choose_by_name("HIP", names));
+    return static_cast<int>(choose_by_name("HIP", names, wanted));
 }
 
 } // namespace support::hip

@@ -125,10 +125,15 @@ TEST_CASE("HIP memory: each kind of wait shows a kernel's non-coherent stores", 
     CHECK(after(add_on_host) == 13);
 }
 
-TEST_CASE("HIP memory: non-coherent memory has no atomics", "[hip]") {
+TEST_CASE("HIP memory: asking for atomics rules out non-coherent memory", "[hip]") {
     const rig r;
-    check_error(umem::make_heap<umem::PinnedHost>(r.gpu, {.atomics = true, .coherent = false}),
-                errc::unsupported, "atomics");
+    const auto heap =
+        umem::make_heap<umem::PinnedHost>(r.gpu, {.atomics = true, .coherent = false});
+    if (r.gpu.capabilities()[memory_kind::usm_host].atomics) {
+        CHECK(heap.value().plan().kind == memory_kind::usm_host);
+    } else {
+        check_error(heap, errc::unsupported, "atomics");
+    }
 }
 
 } // namespace
