@@ -11,6 +11,7 @@ debian_suite=${UMEM_DEBIAN_SUITE:-trixie}
 newer_dir=$drivers_dir/debian-$debian_suite
 # shellcheck disable=SC2034 # the stages use it
 newer_headers=$newer_dir/usr/include
+newer_loader=$drivers_dir/level-zero/lib/libze_loader.so.1
 
 # Compiling is most of the time, so every build is a unity build with no debug information, and
 # most are not optimised.
@@ -51,4 +52,8 @@ fetch_newer_headers() {
         dpkg-deb --extract "$package" "$newer_dir"
     done
     touch "$newer_dir/.complete"
+}
+
+fetch_newer_loader() {
+    conda_install "${newer_loader%/lib/*}" level-zero
 }

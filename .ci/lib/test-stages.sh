@@ -53,30 +53,22 @@ stage_intel() {
 
 # The strict Level Zero driver under a recent loader, which checks parameters and counts handles.
 stage_loader() {
-    local prefix=$drivers_dir/level-zero log
-    conda_install "$prefix" level-zero
+    fetch_newer_loader
     use_test_build
-    build_tests --suite level_zero-strict
-    log=$build_dir/meson-logs/loader
-    rm -f "$log".*
-    LD_LIBRARY_PATH=$prefix/lib ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1 \
-        ZEL_ENABLE_BASIC_LEAK_CHECKER=1 \
-        meson test -C "$build_dir" --no-rebuild --print-errorlogs --logbase loader \
-        --suite level_zero-strict --test-args '~[leaks]' suite suite-regular || true
-    # The checker prints a table at exit, and leaves the exit status alone.
-    grep -q 'zeEventCreate = ' "$log.txt" || fail "the leak checker did not run"
-    ! grep 'LEAK' "$log.txt" || fail "the leak checker found the leaks above"
-    scripts/lib/count-tests 0 "$log.json"
+    LD_LIBRARY_PATH=$(dirname "$newer_loader") \
+        scripts/test --backend level_zero --strict leaks leaks-regular | tee "$build_dir/loader.log"
+    ! grep -q 'has no leak checker' "$build_dir/loader.log" || fail "the leak checker did not run"
 }
 
 # These builds use the newer headers, so that the code for those runs too.
 test_with_sanitizer() { # NAME SANITIZERS [ARGUMENTS FOR scripts/test...]
     fetch_newer_headers
+    fetch_newer_loader
     use_clang_build "$1" "-Db_sanitize=$2" -Db_lundef=false -Doptimization=0 \
         '-Dcpp_args=-gline-tables-only -fno-sanitize-recover=all' \
-        "-Dlevel_zero_headers=$newer_headers" "-Dhip_headers=$newer_headers" \
-        -Dexamples=disabled -Dbenchmarks=disabled
-    scripts/test --strict --timeout-multiplier 4 "${@:3}"
+        "-Dlevel_zero_headers=$newer_headers" "-Dlevel_zero_loader=$newer_loader" \
+        "-Dhip_headers=$newer_headers" -Dexamples=disabled -Dbenchmarks=disabled
+    scripts/test --strict --no-suite reruns --timeout-multiplier 4 "${@:3}"
 }
 
 stage_asan() {

@@ -48,6 +48,22 @@ find_device() { # BACKEND
     fi
 }
 
+has_intel_gpu() {
+    grep -qs 0x8086 /sys/class/drm/renderD*/device/vendor
+}
+
+# A real Level Zero GPU takes SPIR-V, which needs clang and a translator of the same version.
+install_spirv_tools() {
+    local version
+    for version in {14..20}; do
+        ! is_present "llvm-spirv-$version" || ! is_present "clang-$version" || return 0
+    done
+    version=$(apt-cache pkgnames llvm-spirv- 2>/dev/null | sed 's/.*-//' | sort -n |
+        grep -E '^(1[4-9]|20)$' | tail -n 1) || version=15
+    try_to_install "clang-$version" "llvm-spirv-$version" ||
+        say "With no SPIR-V translator, the kernels cannot be built for a Level Zero GPU."
+}
+
 has_amd_gpu() {
     [[ -e /dev/kfd ]]
 }

@@ -5,12 +5,10 @@ subdir('pool')
 subdir('transfers')
 
 # For each backend:
-#   sources  its own cases
-#   cases_link  anything more that they link
-#   uses     what its code is compiled with
-#   drivers  for the real and the strict driver: what a program links, and the runs of the suite.
-#            Each run has its arguments and environment. The other programs share the environment
-#            of the run called suite.
+#   sources, cases_link  its own cases, and anything more that they link
+#   uses                 what its code is compiled with
+#   drivers              for the real and the strict driver: what a program links and loads, and
+#                        the runs of the suite. The other programs share the environment of `suite`.
 backends = {}
 
 # Cases tagged [strict] count driver calls or make them fail, which needs a strict driver.
@@ -43,26 +41,24 @@ if level_zero_dep.found()
     device_runs += {'suite-' + sort: on_device + {'env': {'UMEM_ZE_QUEUES': sort}}}
   endforeach
 
-  machines = {
-    'suite': ['discrete', 'immediate'],
-    'suite-minimal': ['minimal', 'immediate'],
-    'suite-regular': ['integrated', 'regular'],
-    'suite-paging': ['paging,paging', 'immediate'],
-  }
-  if cpp.has_header_symbol(
+  # With in-order, the cases that try both orders still try a plain immediate list.
+  has_in_order_lists = cpp.has_header_symbol(
     'level_zero/ze_api.h',
     'ZE_COMMAND_QUEUE_FLAG_IN_ORDER',
     dependencies: level_zero_dep,
   )
-    machines += {'suite-in-order': ['discrete', 'in-order']}
-  endif
-  runs = {
-    'no-driver': {'args': '[no-driver]', 'env': {'ZE_ENABLE_ALT_DRIVERS': '/nonexistent'}},
-    'leaks': {'args': '~[leaks]', 'env': strict_level_zero_env, 'launcher': level_zero_leak_check},
+  runs = {'no-driver': {'args': '[no-driver]', 'env': {'ZE_ENABLE_ALT_DRIVERS': '/nonexistent'}}}
+  foreach run, machine : {
+    'suite': ['discrete', has_in_order_lists ? 'in-order' : 'immediate'],
+    'suite-minimal': ['minimal', 'immediate'],
+    'suite-regular': ['integrated', 'regular'],
+    'suite-paging': ['paging,paging', 'immediate'],
+    'leaks': ['integrated', 'immediate'],
+    'leaks-regular': ['discrete', 'regular'],
   }
-  foreach run, machine : machines
     env = strict_level_zero_env + {'UMEM_SIMULATOR': machine[0], 'UMEM_ZE_QUEUES': machine[1]}
-    runs += {run: {'args': [], 'env': env}}
+    how = run.startswith('leaks') ? {'args': '~[leaks]', 'launcher': level_zero_leak_check} : {}
+    runs += {run: {'args': [], 'env': env} + how}
   endforeach
 
   backends += {
@@ -83,8 +79,8 @@ if hip_dep.found()
   if not hip_is_nvidia
     runs = {}
     foreach run, machine : {
-      'suite': ['mi300a', '6.4'],
-      'suite-no-xnack': ['mi300x,mi300x', '7.0'],
+      'suite': ['mi300x,mi300x', '6.4'],
+      'suite-apu': ['mi300a', '7.0'],
       'suite-no-hmm': ['radeon', '5.7'],
       # As on NVIDIA, umem uses no managed memory here.
       'suite-no-managed': ['discrete', '5.2'],

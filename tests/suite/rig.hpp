@@ -25,6 +25,8 @@ using platform::gate;
 inline constexpr std::size_t kib = 1024;
 inline constexpr std::size_t mib = 1024 * kib;
 
+inline constexpr const char* no_coarse_memory = "the device has no coarse-grained memory";
+
 /// Fails the test if the strict driver saw a breach, or if driver objects outlive it.
 class strict_audit {
 public:

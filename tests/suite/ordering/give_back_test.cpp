@@ -146,6 +146,9 @@ TEST_CASE("A device's finish covers a queue that was dropped or detached") {
 
 TEST_CASE("Maps behind a pending wait hold up a host task, but not a stranger", "[strict]") {
     const rig r;
+    if (!r.has_coarse_memory()) {
+        return skip(no_coarse_memory);
+    }
     int* value = new_int(r.heap, 1);
     add(r.main, value, 10).value();
     const event end = r.main.record().value();

@@ -16,8 +16,6 @@ using umem::read_write;
 using umem::zero_copy_mode;
 using some_heap = umem::basic_heap<backend>;
 
-inline constexpr const char* no_coarse_memory = "the device has no coarse-grained memory";
-
 /// A made-up device with concurrent access to `kinds`, and no atomics.
 inline umem::capabilities device_with(const char* name, std::initializer_list<memory_kind> kinds) {
     umem::capabilities offered{.name = name};

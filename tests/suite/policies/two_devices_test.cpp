@@ -5,6 +5,7 @@ namespace suite::policies {
 namespace {
 
 void check_two_devices(heap_maker make) {
+    const strict_audit audit;
     std::deque<platform::session> sessions = platform::open_two_devices(the_session());
     if (sessions.empty()) {
         return skip("the platform has one device");

@@ -1,5 +1,5 @@
 # Each backend's code is compiled once, and linked for each of its drivers. The tests are in Meson
-# suites such as hip-device and hip-strict.
+# suites such as hip-device and hip-strict. Runs of the same cases on other settings are in `reruns` too.
 quick_build = ['optimization=0', 'debug=false']
 as_one_file = ['unity=on', 'unity_size=100'] # Each file would instantiate the library again.
 
@@ -94,15 +94,16 @@ foreach backend, details : backends
       override_options: quick_build,
     )
     foreach test_name, how : tests
+      is_rerun = test_name.startswith('suite-') or test_name.startswith('leaks')
       test(
         test_name,
         how.get('launcher', launcher),
         args: how['command'],
         env: how['env'],
         depends: setup.get('loads', []),
-        suite: name,
+        suite: is_rerun ? [name, 'reruns'] : name,
         timeout: 600,
-        priority: test_name.startswith('suite') ? 1 : 0,
+        priority: is_rerun or test_name == 'suite' ? 1 : 0,
       )
     endforeach
   endforeach

@@ -62,7 +62,9 @@ TEST_CASE("Staged copies move exactly their bytes, around piece boundaries", "[c
         std::copy_n(&r.data[offset + 1], size, &expected[5]);
         CHECK(bool{back == expected});
     }
-    CHECK((r.copies.pinned_bytes() >= 2 * threads * piece) == r.can_stage());
+    const bool is_pinned_already = coarse && !r.has_coarse_memory();
+    CHECK((r.copies.pinned_bytes() >= 2 * threads * piece) ==
+          (r.can_stage() && !is_pinned_already));
 }
 
 TEST_CASE("A staged copy comes after its queue's earlier work", "[copier]") {

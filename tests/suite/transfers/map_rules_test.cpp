@@ -337,6 +337,9 @@ TEST_CASE("Any driver call of a map table may fail", "[map_table][strict]") {
 
 TEST_CASE("A copy back that outlasts a failed wait spares attached pointers",
           "[map_table][strict]") {
+    if (facts::host_copies_block) {
+        return skip("a copy to pageable memory has ended when it returns");
+    }
     const table_rig r({.zero_copy = zero_copy_mode::forbid}, no_ring);
     link head{&head, 1};
     r.table.enter(r.main, &head, sizeof head, map::to).value();
