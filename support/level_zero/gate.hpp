@@ -21,11 +21,13 @@ public:
         return zeCommandListAppendWaitOnEvents(list, 1, &awaited);
     }
 
-    /// Only the first call counts. Any thread may make it.
-    void open() {
-        if (!opened_.exchange(true)) {
+    /// Only the first call counts, and returns true. Any thread may make it.
+    bool open() {
+        const bool first = !opened_.exchange(true);
+        if (first) {
             despite_planned_failure([this] { return zeEventHostSignal(event_); });
         }
+        return first;
     }
 
     [[nodiscard]] ze_event_handle_t event() const { return event_; }

@@ -15,14 +15,17 @@ class stream {
 public:
     using appender = std::function<ze_result_t(ze_command_list_handle_t)>;
 
-    stream(const session& owner, event_store& events, stream_sort sort, std::uint32_t ordinal)
+    stream(const session& owner, event_store& events, stream_sort sort, std::uint32_t ordinal,
+           std::uint32_t index = 0)
         : session_(&owner), events_(&events), sort_(sort), ordinal_(ordinal) {
+        ze_command_queue_desc_t description =
+            queue_description(ordinal, sort == stream_sort::in_order ? in_order_flag : 0);
+        description.index = index;
         if (sort == stream_sort::regular) {
-            queue_ = owner.make_queue(queue_description(ordinal));
-        } else if (sort == stream_sort::immediate) {
-            list_ = owner.make_immediate_list(queue_description(ordinal));
-        } else if (owner.info().api_minor_version >= in_order_since) {
-            list_ = owner.make_immediate_list(queue_description(ordinal, in_order_flag));
+            queue_ = owner.make_queue(description);
+        } else if (sort == stream_sort::immediate ||
+                   owner.info().api_minor_version >= in_order_since) {
+            list_ = owner.make_immediate_list(description);
         } else {
             throw std::runtime_error("in-order lists need Level Zero 1.7, in headers and driver");
         }

@@ -35,6 +35,8 @@ struct device_profile {
     std::size_t max_fill_pattern = 128;
     std::uint32_t api_minor_version = 99;  ///< Level Zero 1.x, as far as the headers go.
     bool relaxed_allocation_limits = true; ///< Whether Level Zero offers that extension.
+    /// Level Zero queues of one ordinal and index hold each other up, as on Intel GPUs.
+    bool shares_engines = false;
 };
 
 /// Ends the process if `name` is none of these:

@@ -4,6 +4,8 @@
 #include "events.hpp"
 #include "kernels.hpp"
 
+#include <array>
+
 namespace strict::level_zero {
 namespace {
 
@@ -13,6 +15,16 @@ simulator::queue_order order_of(const ze_command_queue_desc_t& described) {
     }
     require_version(in_order_since, "the IN_ORDER flag");
     return simulator::queue_order::in_order;
+}
+
+/// The one stream in which the commands of every queue of that ordinal and index start.
+simulator::queue& shared_stream(const simulator::place& where,
+                                const ze_command_queue_desc_t& described) {
+    using key = std::array<std::size_t, 3>;
+    return immortal<std::map<key, simulator::queue>>()
+        .try_emplace({where.device, described.ordinal, described.index}, where,
+                     simulator::queue_order::in_order)
+        .first->second;
 }
 
 } // namespace
@@ -53,6 +65,13 @@ job engine::run(const step& next) {
                               .before_later = next.before_later};
     for (ze_event_handle_t awaited : next.waits) {
         order.waits.push_back(find<event>(awaited)->signal);
+    }
+    if (simulator::profile_of(where().device).shares_engines) {
+        if (next.after_earlier) {
+            order.waits.push_back(queue_.end_of_work());
+        }
+        order.waits = {
+            shared_stream(where(), description_).submit(next.call, simulator::marker{}, order)};
     }
     job made{queue_.submit(next.call, next.what, order), written_off_};
     jobs_.add(made);

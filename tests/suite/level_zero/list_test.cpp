@@ -100,6 +100,25 @@ TEST_CASE("Level Zero: a recycled handle does not inherit its list's order",
     CHECK(read_back(m.make_queue(), value) == 2);
 }
 
+TEST_CASE("Level Zero: allocating does not wait for a stalled list that shares umem's engine",
+          "[level-zero][strict]") {
+    machine m({.shares_engines = true});
+    const auto heap = m.make_heap({.named_only = true});
+    gate closed(m.session);
+    std::vector<queue> on_every_engine;
+    for (std::uint32_t ordinal = 0; ordinal < m.info().groups.size(); ++ordinal) {
+        for (std::uint32_t index = 0; index < m.info().groups[ordinal].numQueues; ++index) {
+            stall(on_every_engine.emplace_back(m.make_queue(stream_sort::immediate, ordinal)),
+                  closed);
+        }
+    }
+    auto allocation = elsewhere([&] { return heap.allocate(mib); });
+    const bool hung = allocation.wait_for(std::chrono::seconds(10)) == std::future_status::timeout;
+    closed.open();
+    CHECK_FALSE(hung);
+    CHECK(allocation.get());
+}
+
 TEST_CASE("Level Zero: a copy-only group takes long fill patterns", "[level-zero]") {
     using pattern = std::array<std::uint32_t, 32>;
     machine m;

@@ -2,9 +2,13 @@
 // names.
 #pragma once
 
+#include "gave_up.hpp"
 #include "level_zero_session.hpp"
 
+#include <control.hpp>
 #include <support/level_zero/gate.hpp>
+
+#include <future>
 
 namespace suite::platform {
 
@@ -27,13 +31,31 @@ private:
     void* memory_;
 };
 
+/// On a real GPU it gives up in the end: there a shut gate may hold up every queue of its engine.
 class gate : public ze::gate {
 public:
-    explicit gate(session& owner) : ze::gate(owner.events) {}
+    explicit gate(session& owner) : ze::gate(owner.events) {
+        if (!strict::active()) {
+            watchdog_ = std::async(std::launch::async, [this, end = destroyed_.get_future()] {
+                if (end.wait_for(patience) == std::future_status::timeout && open()) {
+                    report_gate_gave_up();
+                }
+            });
+        }
+    }
+    gate(const gate&) = delete;
+    gate& operator=(const gate&) = delete;
+    ~gate() { destroyed_.set_value(); }
 
     [[nodiscard]] status hold(queue_handle on) const {
         return send(on, [this](ze_command_list_handle_t list) { return ze::gate::hold(list); });
     }
+
+private:
+    static constexpr std::chrono::seconds patience{5};
+
+    std::promise<void> destroyed_;
+    std::future<void> watchdog_;
 };
 
 /// Either event may be null.

@@ -6,6 +6,7 @@
 #include <support/level_zero/kernels.hpp>
 #include <support/level_zero/stream.hpp>
 
+#include <atomic>
 #include <deque>
 #include <thread>
 #include <unordered_map>
@@ -95,6 +96,12 @@ public:
         });
     }
 
+    /// Queues of one group and index may hold each other up, so each new one takes the next index.
+    std::uint32_t next_index(std::optional<std::uint32_t> ordinal) {
+        const auto& group = driver.info().groups.at(ordinal.value_or(driver.compute_group()));
+        return queues_made_++ % group.numQueues;
+    }
+
     /// Zeroed host memory that lasts until `tidy`.
     void* scratch(std::size_t bytes) {
         const std::lock_guard lock(mutex_);
@@ -119,6 +126,7 @@ public:
 
 private:
     std::mutex mutex_;
+    std::atomic<std::uint32_t> queues_made_ = 0;
     std::vector<ze::owned_memory> scratch_;
     std::vector<std::jthread> threads_;
 };
@@ -126,7 +134,8 @@ private:
 inline native_queue::native_queue(session& owner, ze::stream_sort sort,
                                   std::optional<std::uint32_t> ordinal)
     : parent(owner),
-      commands(owner.driver, owner.events, sort, ordinal.value_or(owner.driver.compute_group())),
+      commands(owner.driver, owner.events, sort, ordinal.value_or(owner.driver.compute_group()),
+               owner.next_index(ordinal)),
       handle_(commands.list()) {
     if (sort == ze::stream_sort::regular) {
         handle_ =

@@ -35,6 +35,23 @@ TEST_CASE("neither a signal nor a barrier with a wait list covers earlier comman
     CHECK(zeEventQueryStatus(r.main.mark()) == ZE_RESULT_NOT_READY);
 }
 
+TEST_CASE("where engines are shared, a list holds up the others of its index") {
+    const std::uint32_t index = GENERATE(0U, 1U);
+    rig r({.shares_engines = true});
+    ze_command_queue_desc_t description = queue_description(0);
+    const owned_list stalled = r.on.make_immediate_list(description);
+    description.index = index;
+    const owned_list other = r.on.make_immediate_list(description);
+    const std::array ends{r.events.make(), r.events.make()};
+    gate closed(r.events);
+    ok(closed.hold(stalled.get()));
+    ok(barrier(stalled.get(), ends[0]));
+    ok(barrier(other.get(), ends[1]));
+    CHECK((zeEventQueryStatus(ends[1]) == ZE_RESULT_NOT_READY) == (index == 0));
+    closed.open();
+    std::ranges::for_each(ends, wait_for);
+}
+
 TEST_CASE("two kernels on the same bytes need a barrier") {
     const bool broken = either_way();
     rig r;
