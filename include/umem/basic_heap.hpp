@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/buffer.hpp>
 #include <umem/detail/growth/reserve.hpp>
 #include <umem/detail/registration.hpp>
 #include <umem/device.hpp>
@@ -7,7 +8,9 @@
 #include <umem/heap_stats.hpp>
 #include <umem/zero_copy.hpp>
 
+#include <algorithm>
 #include <cstddef>
+#include <iterator>
 
 namespace umem {
 
@@ -24,23 +27,25 @@ public:
     /// A block that is the host's at once, or null for 0 bytes. It is aligned to 128 bytes or, if
     /// it is smaller, to its size rounded up to a power of two. It waits for no queue, unless that
     /// is the only way to stay within a limit.
-    UMEM_HOT result<void*> allocate(std::size_t bytes) const {
-        return allocate(bytes, detail::default_alignment(bytes));
+    UMEM_HOT result<void*> allocate(std::size_t bytes,
+                                    call_site where = call_site::current()) const {
+        return allocate(bytes, detail::default_alignment(bytes), where);
     }
 
     /// `alignment` is any power of two. The size is rounded up to a multiple of it.
-    UMEM_HOT result<void*> allocate(std::size_t bytes, std::size_t alignment) const {
+    UMEM_HOT result<void*> allocate(std::size_t bytes, std::size_t alignment,
+                                    call_site where = call_site::current()) const {
         const detail::placement placed = try_allocate(bytes, alignment);
         if (placed.is_ready()) [[likely]] {
             return placed.address;
         }
-        return finish_allocation(bytes, alignment, placed);
+        return finish_allocation(bytes, alignment, placed, where);
     }
 
     /// Frees a block, even one that work still uses: it is reused only once that has ended. It
     /// never waits and makes no driver call, so a driver callback may call it. Null is ignored.
-    UMEM_HOT result<void> deallocate(void* pointer) const {
-        if (try_deallocate(pointer)) [[likely]] {
+    UMEM_HOT result<void> deallocate(void* pointer, call_site where = call_site::current()) const {
+        if (try_deallocate(pointer, where)) [[likely]] {
             return {};
         }
         return explain_refused_free(pointer);
@@ -48,24 +53,66 @@ public:
 
     /// A block for work that is enqueued on `on` from now on. Device-only memory may be a freed
     /// block that earlier work there is still using, so another queue must first wait for an event.
-    result<void*> allocate_on(const queue<backend_type>& on, std::size_t bytes) const {
-        return allocate_on(on, bytes, detail::default_alignment(bytes));
+    result<void*> allocate_on(const queue<backend_type>& on, std::size_t bytes,
+                              call_site where = call_site::current()) const {
+        return allocate_on(on, bytes, detail::default_alignment(bytes), where);
     }
 
     result<void*> allocate_on(const queue<backend_type>& on, std::size_t bytes,
-                              std::size_t alignment) const {
+                              std::size_t alignment, call_site where = call_site::current()) const {
         return handle_.run("heap::allocate_on", [&](auto& owner, auto& state) -> result<void*> {
             UMEM_TRY(require_same_device(on));
-            return detail::allocate_on(owner, state, *on.handle_.get(), bytes, alignment);
+            return detail::allocate_on(owner, state, *on.handle_.get(), bytes, alignment, where);
         });
     }
 
     /// `deallocate`, after everything now on `on` too, even work enqueued without `submit`.
-    result<void> deallocate_on(const queue<backend_type>& on, void* pointer) const {
+    result<void> deallocate_on(const queue<backend_type>& on, void* pointer,
+                               call_site where = call_site::current()) const {
         return handle_.run("heap::deallocate_on", [&](auto& owner, auto& state) -> result<void> {
             UMEM_TRY(require_same_device(on));
-            return detail::deallocate_on(owner, state, *on.handle_.get(), pointer);
+            return detail::deallocate_on(owner, state, *on.handle_.get(), pointer, where);
         });
+    }
+
+    /// A buffer of `count` elements, whose values are not set. It moves nothing and waits for no
+    /// queue, unless that is the only way to stay within a limit.
+    template <buffer_element T>
+    result<buffer<T, Backend>> make_buffer(std::size_t count,
+                                           call_site where = call_site::current()) const {
+        return handle_.run(
+            "heap::make_buffer", [&](auto& owner, auto& state) -> result<buffer<T, Backend>> {
+                auto made = detail::make_buffer(owner, state, count, sizeof(T), alignof(T), where);
+                UMEM_TRY(made);
+                return detail::internals::make<buffer<T, Backend>>(std::move(made).value());
+            });
+    }
+
+    /// A buffer that starts as a copy of `values`.
+    template <std::ranges::contiguous_range Values, class T = std::ranges::range_value_t<Values>>
+    result<buffer<T, Backend>> make_buffer_from(const Values& values,
+                                                call_site where = call_site::current()) const {
+        result<buffer<T, Backend>> made = make_buffer<T>(std::ranges::size(values), where);
+        UMEM_TRY(made);
+        const auto view = made.value().host(access::discard, {}, where);
+        UMEM_TRY(view);
+        std::copy_n(std::ranges::data(values), view.value().size(), view.value().data());
+        return made;
+    }
+
+    /// `make_buffer_from`, and the buffer writes back to `values` when its last handle or view
+    /// goes, which waits. Until then they must stay valid, and are neither read nor kept up to
+    /// date.
+    template <std::ranges::contiguous_range Values, class T = std::ranges::range_value_t<Values>>
+        requires std::ranges::borrowed_range<Values> && std::ranges::output_range<Values, T>
+    result<buffer<T, Backend>> make_buffer_over(Values&& values,
+                                                call_site where = call_site::current()) const {
+        result<buffer<T, Backend>> made = make_buffer_from(values, where);
+        UMEM_TRY(made);
+        detail::internals::handle_of(made.value())->origin =
+            std::make_unique<detail::buffer_origin>(
+                detail::buffer_origin{reinterpret_cast<std::byte*>(std::ranges::data(values))});
+        return made;
     }
 
     /// Lets work use `bytes` of the caller's own memory, and returns the address for kernels. That
@@ -98,24 +145,24 @@ public:
     /// Returns to the driver every slab that is empty and whose work has ended. umem waits for no
     /// work, but the driver's free may wait for running kernels.
     result<void> trim() const {
-        return handle_.run_locked(
-            "heap::trim", [](auto& owner, auto& lock, auto& state) -> result<void> {
-                UMEM_TRY(owner.calls.require_open());
-                UMEM_TRY(owner.require_outside_callable("trim"));
-                state.kept_bytes = 0;
-                for (state_type* part = &state; part != nullptr; part = part->companion.get()) {
-                    UMEM_TRY(detail::trim(owner, lock, *part));
-                }
-                return detail::tidy(owner, lock, detail::stall::always);
-            });
+        return handle_.run_locked("heap::trim",
+                                  [](auto& owner, auto& lock, auto& state) -> result<void> {
+                                      UMEM_TRY(owner.calls.require_open());
+                                      UMEM_TRY(owner.require_outside_callable("trim"));
+                                      state.kept_bytes = 0;
+                                      for (const auto& part : state.relatives()) {
+                                          UMEM_TRY(detail::trim(owner, lock, *part));
+                                      }
+                                      return detail::tidy(owner, lock, detail::stall::always);
+                                  });
     }
 
-    /// They include the mirrors of registered ranges.
+    /// They include both sides of its buffers, and the mirrors of registered ranges.
     [[nodiscard]] heap_stats stats() const {
         const auto measured =
             handle_.run_locked("heap::stats", [](auto& owner, auto&, auto& state) {
                 heap_stats total;
-                for (state_type* part = &state; part != nullptr; part = part->companion.get()) {
+                for (const auto& part : state.relatives()) {
                     if (owner.calls.is_open()) {
                         detail::release_finished(owner, *part);
                     }
@@ -140,6 +187,11 @@ public:
     [[nodiscard]] zero_copy_decision zero_copy() const {
         const memory_plan chosen = plan();
         return {chosen.kind == memory_kind::system, chosen.reason};
+    }
+
+    /// Whether `remap::on_touch` is in force, and if not, why.
+    [[nodiscard]] remap_decision remap() const {
+        return detail::decide_remap(owner().capabilities(), plan(), options());
     }
 
     [[nodiscard]] heap_options options() const {
@@ -185,15 +237,16 @@ private:
                    : detail::placement{};
     }
 
-    UMEM_HOT bool try_deallocate(void* pointer) const {
+    UMEM_HOT bool try_deallocate(void* pointer, call_site where) const {
         return pool() != nullptr &&
-               detail::try_deallocate(*handle_.device(), *handle_.get(), pointer);
+               detail::try_deallocate(*handle_.device(), *handle_.get(), pointer, where);
     }
 
     [[gnu::noinline]] result<void*> finish_allocation(std::size_t bytes, std::size_t alignment,
-                                                      detail::placement placed) const {
+                                                      detail::placement placed,
+                                                      call_site where) const {
         return handle_.run("heap::allocate", [&](auto& owner, auto& state) {
-            return detail::finish_allocation(owner, state, bytes, alignment, placed);
+            return detail::finish_allocation(owner, state, bytes, alignment, placed, where);
         });
     }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 namespace umem {
@@ -14,6 +15,13 @@ struct kind_support {
     bool available = false;
     bool concurrent = false; ///< The host may touch an allocation while the device uses it.
     bool atomics = false;    ///< The host and a running kernel can exchange values atomically.
+};
+
+/// When a driver lets the host's pages of its allocations be protected.
+enum class page_protection : std::uint8_t {
+    never,      ///< Or it is not known.
+    while_idle, ///< Kernels or maps may touch them.
+    always,     ///< The device has its own copy of coarse memory, and maps it by DMA.
 };
 
 /// What a device offers. Fixed when the device is adopted.
@@ -32,6 +40,7 @@ struct capabilities {
         max_allocation_bytes = std::min(max_allocation_bytes, other.max_allocation_bytes);
         total_bytes = std::min(total_bytes, other.total_bytes);
         integrated = integrated && other.integrated;
+        protection = std::min(protection, other.protection);
         for (std::size_t index = 0; index < kinds.size(); ++index) {
             const kind_support& theirs = other.kinds[index];
             kinds[index] = {kinds[index].available && theirs.available,
@@ -45,6 +54,7 @@ struct capabilities {
     std::size_t total_bytes = 0;
     bool integrated = false; ///< It shares physical memory with the host.
     std::array<kind_support, memory_kind_count> kinds{};
+    page_protection protection = page_protection::never;
 };
 
 } // namespace umem

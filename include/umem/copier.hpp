@@ -46,15 +46,16 @@ public:
     }
 
     /// Does what `on.copy_and_finish` does.
-    result<void> copy(const queue<Backend>& on, void* to, const void* from,
-                      std::size_t bytes) const {
-        return run(on, to, from, detail::copy_shape::flat(bytes));
+    result<void> copy(const queue<Backend>& on, void* to, const void* from, std::size_t bytes,
+                      call_site where = call_site::current()) const {
+        return run(on, to, from, detail::copy_shape::flat(bytes), where);
     }
 
     /// A 2D or 3D copy, and then `on.finish()`.
     result<void> copy(const queue<Backend>& on, const pitched<void>& to,
-                      const pitched<const void>& from, const extent& size) const {
-        return run(on, to, from, size);
+                      const pitched<const void>& from, const extent& size,
+                      call_site where = call_site::current()) const {
+        return run(on, to, from, size, where);
     }
 
     /// The pinned memory that the ring holds.
@@ -90,8 +91,8 @@ private:
 
     explicit copier(detail::ref<state> made) : state_(std::move(made)) {}
 
-    result<void> run(const queue<Backend>& on, const auto& to, const auto& from,
-                     const auto& size) const {
+    result<void> run(const queue<Backend>& on, const auto& to, const auto& from, const auto& size,
+                     call_site where) const {
         const auto checked_copy = [&](device_state& device, queue_state& queue) -> result<void> {
             if (!state_) {
                 return detail::moved_from();
@@ -100,7 +101,8 @@ private:
                 return detail::fail(errc::invalid_argument,
                                     "the queue is not of this copier's device");
             }
-            const result<detail::checked_copy> job = detail::check_copy(device, to, from, size);
+            const result<detail::checked_copy> job =
+                detail::check_copy(device, to, from, size, where);
             UMEM_TRY(job);
             return gains_from_staging(job.value())
                        ? try_to_stage(device, queue, job.value())

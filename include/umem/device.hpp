@@ -2,6 +2,7 @@
 
 #include <umem/block_info.hpp>
 #include <umem/capabilities.hpp>
+#include <umem/detail/state/add_heap.hpp>
 #include <umem/detail/state/adopt.hpp>
 #include <umem/policy/catalog.hpp>
 #include <umem/queue.hpp>
@@ -92,6 +93,15 @@ public:
     result<void> finish_using(const void* pointer) const {
         return run_locked("device::finish_using", [&](state_type& state, auto& lock) {
             return detail::finish_using(state, lock, pointer);
+        });
+    }
+
+    /// Brings part of a block back as a touch of each page would, for a system call or a driver,
+    /// which cannot fault it in. It stays until a submit takes it. Memory of a heap that remaps
+    /// eagerly, and the caller's own, needs nothing.
+    result<void> prefault(const void* pointer, std::size_t bytes) const {
+        return run_locked("device::prefault", [&](state_type& state, auto& lock) {
+            return detail::prefault(state, lock, pointer, bytes);
         });
     }
 

@@ -24,6 +24,7 @@ enum class errc {
     device_lost,          ///< The device no longer answers. Every later call says the same.
     closed,               ///< The queue was detached, or the device shut down or abandoned.
     capturing,            ///< The call needs a stream that is being captured into a graph.
+    view_open,            ///< A submit names a buffer that has an open view.
 };
 
 template <class T>

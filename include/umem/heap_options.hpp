@@ -6,12 +6,25 @@
 #include <cstdint>
 #include <limits>
 #include <span>
+#include <string>
 
 namespace umem {
 
 inline constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
 enum class usm_kind : std::uint8_t { shared, host, device };
+
+/// When coarse-grained memory comes back to the host.
+enum class remap : std::uint8_t {
+    eager,    ///< All of it, at each wait.
+    on_touch, ///< Each piece when the host first touches it, through page protection.
+};
+
+/// What a heap does about `heap_options::remap`, and why.
+struct remap_decision {
+    remap mode = remap::eager;
+    std::string reason;
+};
 
 enum class zero_copy_mode : std::uint8_t {
     automatic, ///< On if the device is integrated and can reach ordinary host memory.
@@ -27,6 +40,13 @@ struct heap_options {
 
     /// A submit takes this heap only if its use list names the heap or one of its blocks.
     bool named_only = false;
+
+    /// Where `on_touch` cannot be safe, the heap remaps eagerly and `heap.remap()` says why.
+    umem::remap remap = umem::remap::eager;
+
+    /// For debugging: a host access to a block that the device holds, or that was freed, stops the
+    /// program with a report. Each block then takes whole pages.
+    bool checked = false;
 
     /// Unused memory over this amount goes back to the driver at the next wait that remaps
     /// and leaves the device idle. Without it, unused memory is kept up to 1.25 times the peak plus

@@ -22,6 +22,7 @@ public:
     static result<map_table> make(const basic_heap<Backend>& like, copier_options copies) {
         heap_options options = like.options();
         options.atomics = false;
+        options.checked = false;
         auto blocks = make_heap<DeviceOnly>(like.owner(), options);
         UMEM_TRY(blocks);
         auto copier = make_copier(like.owner(), std::move(copies));

@@ -64,18 +64,20 @@ public:
 
     /// Takes every heap that is not `named_only` from the host, then runs `callable`. Once that
     /// has run, the work counts as submitted, even if it failed or threw.
-    result<void> submit(submit_callable<Backend> auto&& callable) const {
-        return submit_using(std::nullopt, callable);
+    result<void> submit(submit_callable<Backend> auto&& callable,
+                        call_site where = call_site::current()) const {
+        return submit_using(std::nullopt, callable, where);
     }
 
     /// Takes only the heaps in `uses`. The work may touch only the blocks and heaps named there.
-    result<void> submit(std::span<const use> uses, submit_callable<Backend> auto&& callable) const {
-        return submit_using(uses, callable);
+    result<void> submit(std::span<const use> uses, submit_callable<Backend> auto&& callable,
+                        call_site where = call_site::current()) const {
+        return submit_using(uses, callable, where);
     }
 
-    result<void> submit(std::initializer_list<use> uses,
-                        submit_callable<Backend> auto&& callable) const {
-        return submit_using(std::span(uses), callable);
+    result<void> submit(std::initializer_list<use> uses, submit_callable<Backend> auto&& callable,
+                        call_site where = call_site::current()) const {
+        return submit_using(std::span(uses), callable, where);
     }
 
     /// Runs `task` on another thread, in queue order, with every heap that is not `named_only`
@@ -96,22 +98,24 @@ public:
 
     /// Submits a copy. Each side is within one block or registered range, or is ordinary host
     /// memory that stays valid until the copy has ended. They may not overlap.
-    result<void> copy(void* to, const void* from, std::size_t bytes) const {
-        return start_copy(to, from, detail::copy_shape::flat(bytes));
+    result<void> copy(void* to, const void* from, std::size_t bytes,
+                      call_site where = call_site::current()) const {
+        return start_copy(to, from, detail::copy_shape::flat(bytes), where);
     }
 
     /// A 2D or 3D copy. The sides may interleave, but no two rows may overlap.
-    result<void> copy(const pitched<void>& to, const pitched<const void>& from,
-                      const extent& size) const {
-        return start_copy(to, from, size);
+    result<void> copy(const pitched<void>& to, const pitched<const void>& from, const extent& size,
+                      call_site where = call_site::current()) const {
+        return start_copy(to, from, size, where);
     }
 
     /// `copy`, then `finish`. For large copies of ordinary host memory, a `copier` is faster.
-    result<void> copy_and_finish(void* to, const void* from, std::size_t bytes) const {
+    result<void> copy_and_finish(void* to, const void* from, std::size_t bytes,
+                                 call_site where = call_site::current()) const {
         return handle_.run(
             "queue::copy_and_finish", [&](auto& device, auto& state) -> result<void> {
                 const auto job =
-                    detail::check_copy(device, to, from, detail::copy_shape::flat(bytes));
+                    detail::check_copy(device, to, from, detail::copy_shape::flat(bytes), where);
                 UMEM_TRY(job);
                 return detail::copy_and_finish(device, state, job.value());
             });
@@ -119,24 +123,28 @@ public:
 
     /// Submits a fill of `count` copies of `pattern`, within one block. `to` is aligned to the
     /// pattern's size. Copies-only and ordinary host memory are filled by a host task.
-    result<void> fill(void* to, const fill_pattern auto& pattern, std::size_t count) const {
+    result<void> fill(void* to, const fill_pattern auto& pattern, std::size_t count,
+                      call_site where = call_site::current()) const {
         return handle_.run("queue::fill", [&](auto& device, auto& state) {
             return detail::submit_fill(device, state, to, std::as_bytes(std::span(&pattern, 1)),
-                                       count);
+                                       count, where);
         });
     }
 
     /// Submits a prefetch: a hint that part of a block will next be used at `to`. As after any
     /// submit, the host gets the block back at a wait.
-    result<void> migrate(const void* pointer, std::size_t bytes, location to) const {
-        return hint("queue::migrate", pointer, bytes, [&](Backend& calls, const operand& at) {
-            return calls.migrate(native(), at, bytes, to);
-        });
+    result<void> migrate(const void* pointer, std::size_t bytes, location to,
+                         call_site where = call_site::current()) const {
+        return hint("queue::migrate", pointer, bytes, where,
+                    [&](Backend& calls, const operand& at) {
+                        return calls.migrate(native(), at, bytes, to);
+                    });
     }
 
     /// Submits the driver's own `advice` on part of a block. Memory that takes none ignores it.
-    result<void> advise(const void* pointer, std::size_t bytes, Backend::advice_type advice) const {
-        return hint("queue::advise", pointer, bytes, [&](Backend& calls, const operand& at) {
+    result<void> advise(const void* pointer, std::size_t bytes, Backend::advice_type advice,
+                        call_site where = call_site::current()) const {
+        return hint("queue::advise", pointer, bytes, where, [&](Backend& calls, const operand& at) {
             return calls.advise(native(), at, bytes, advice);
         });
     }
@@ -160,7 +168,7 @@ public:
             }
             UMEM_TRY(state.require_not_capturing());
             const std::array events{earlier.native()};
-            UMEM_TRY(detail::submit_command(device, state, {}, [&](Backend& calls) {
+            UMEM_TRY(detail::submit_command(device, state, {}, {}, [&](Backend& calls) {
                 const std::lock_guard lock(device.mutex);
                 detail::inherit_heaps(state, *earlier.state_);
                 return calls.barrier(state.native(), events);
@@ -254,16 +262,17 @@ private:
           loan_(Backend::traits.retains_queues ? nullptr : handle_.get()) {}
 
     template <class Callable>
-    result<void> submit_using(const detail::use_list& uses, Callable& callable) const {
+    result<void> submit_using(const detail::use_list& uses, Callable& callable,
+                              call_site where) const {
         return handle_.run("queue::submit", [&](device_state& device, state_type& state) {
             constexpr const char* name = "the callable";
             if constexpr (std::invocable<Callable&>) {
-                return detail::submit(device, state, uses, nullptr, [&] {
+                return detail::submit(device, state, uses, nullptr, where, [&] {
                     return driver_status{name, static_cast<int>(callable())};
                 });
             } else {
                 std::vector<void*> pointers;
-                return detail::submit(device, state, uses, &pointers, [&] {
+                return detail::submit(device, state, uses, &pointers, where, [&] {
                     return driver_status{name,
                                          static_cast<int>(callable(indirect_pointers(pointers)))};
                 });
@@ -281,9 +290,11 @@ private:
         });
     }
 
-    result<void> start_copy(const auto& to, const auto& from, const auto& size) const {
+    result<void> start_copy(const auto& to, const auto& from, const auto& size,
+                            call_site where) const {
         return handle_.run("queue::copy", [&](auto& device, auto& state) -> result<void> {
-            const result<detail::checked_copy> job = detail::check_copy(device, to, from, size);
+            const result<detail::checked_copy> job =
+                detail::check_copy(device, to, from, size, where);
             UMEM_TRY(job);
             UMEM_TRY(detail::submit_copy(device, state, job.value()));
             return {};
@@ -291,15 +302,15 @@ private:
     }
 
     template <class Command>
-    result<void> hint(const char* call, const void* pointer, std::size_t bytes,
+    result<void> hint(const char* call, const void* pointer, std::size_t bytes, call_site where,
                       Command command) const {
         return handle_.run(call, [&](auto& device, auto& state) -> result<void> {
             const result<detail::located> found =
                 detail::locate(device, {"pointer", pointer, bytes, access::read_write, false});
             UMEM_TRY(found);
-            return detail::submit_on(device, state, found.value(), bytes, [&](Backend& calls) {
-                return command(calls, found.value().where);
-            });
+            return detail::submit_on(
+                device, state, found.value(), bytes, where,
+                [&](Backend& calls) { return command(calls, found.value().where); });
         });
     }
 

@@ -1,43 +1,61 @@
 #pragma once
 
+#include <umem/access.hpp>
+
 #include <cstdint>
 
 namespace umem {
 
 namespace detail {
 class block_pool;
+struct buffer_base;
 } // namespace detail
 
-/// What work does with memory. A raw block changes hands in the same way under each.
-enum class access : std::uint8_t { read, write, read_write };
-
-/// One entry of a submit's use list: a block or a whole heap. It owns nothing.
+/// One entry of a submit's use list: a block, a buffer or a whole heap. It owns nothing.
 class use {
 public:
     /// The block that holds `pointer`. A null pointer names nothing.
     use(const void* pointer, access mode) : pointer_(pointer), mode_(mode) {}
 
-    /// Every block of `heap`.
+    /// Every raw block of `heap`.
     template <class Heap>
         requires requires(const Heap& heap) { heap.plan(); }
-    use(const Heap& heap, access mode) : heap_(heap.pool()), mode_(mode), whole_heap_(true) {}
+    use(const Heap& heap, access mode) : named_(heap.pool()), mode_(mode), sort_(sort::heap) {}
+
+    template <class Buffer>
+        requires requires(const Buffer& buffer) { buffer.device_data(); }
+    use(const Buffer& buffer, access mode)
+        : named_(buffer.state()), mode_(mode), sort_(sort::buffer) {}
 
     /// For umem's own heaps, which have no handle.
-    use(detail::block_pool& heap, access mode) : heap_(&heap), mode_(mode), whole_heap_(true) {}
+    use(detail::block_pool& heap, access mode) : named_(&heap), mode_(mode), sort_(sort::heap) {}
+
+    use(detail::buffer_base& buffer, access mode)
+        : named_(&buffer), mode_(mode), sort_(sort::buffer) {}
 
     [[nodiscard]] access mode() const noexcept { return mode_; }
-    [[nodiscard]] bool names_heap() const noexcept { return whole_heap_; }
+    [[nodiscard]] bool names_heap() const noexcept { return sort_ == sort::heap; }
+    [[nodiscard]] bool names_buffer() const noexcept { return sort_ == sort::buffer; }
     [[nodiscard]] const void* pointer() const noexcept { return pointer_; }
-    [[nodiscard]] detail::block_pool* heap() const noexcept { return heap_; }
+
+    [[nodiscard]] detail::block_pool* heap() const noexcept {
+        return names_heap() ? static_cast<detail::block_pool*>(named_) : nullptr;
+    }
+
+    [[nodiscard]] detail::buffer_base* buffer() const noexcept {
+        return names_buffer() ? static_cast<detail::buffer_base*>(named_) : nullptr;
+    }
 
 private:
+    enum class sort : std::uint8_t { block, heap, buffer };
+
     const void* pointer_ = nullptr;
-    detail::block_pool* heap_ = nullptr;
+    void* named_ = nullptr;
     access mode_;
-    bool whole_heap_ = false;
+    sort sort_ = sort::block;
 };
 
-/// A pointer into a block, or a heap.
+/// A pointer into a block, a buffer, or a heap.
 template <class T>
 concept usable = requires(const T& memory) { use(memory, access::read); };
 
@@ -51,6 +69,11 @@ concept usable = requires(const T& memory) { use(memory, access::read); };
 
 [[nodiscard]] use read_write(const usable auto& memory) {
     return {memory, access::read_write};
+}
+
+/// The work writes all of a buffer, so nothing is moved to the device first.
+[[nodiscard]] use discard(const usable auto& memory) {
+    return {memory, access::discard};
 }
 
 } // namespace umem

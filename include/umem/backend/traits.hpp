@@ -19,6 +19,9 @@ struct driver_traits {
 
     /// `free` and `unpin` wait for every queue, even those that umem never saw.
     bool free_waits_for_device = false;
+
+    /// Kernels take USM pointers by other calls than the rest.
+    bool usm_pointers_differ = false;
 };
 
 /// Who may enqueue on a queue.

@@ -4,7 +4,8 @@
 #include <umem/detail/commands/locate.hpp>
 #include <umem/detail/growth/allocate.hpp>
 #include <umem/detail/ordering/wait.hpp>
-#include <umem/detail/state/adopt.hpp>
+#include <umem/detail/release/deallocate.hpp>
+#include <umem/detail/state/add_heap.hpp>
 
 namespace umem::detail {
 
@@ -54,15 +55,11 @@ result<heap_state<B>*> range_heap_of(device_state<B>& device, heap_state<B>& own
     }
     heap_state<B>& heap = emplace_heap(
         device, {.kind = memory_kind::system, .changes_hands = mirrors, .needs_maps = mirrors},
-        {.named_only = owner.options.named_only});
+        {.named_only = owner.options.named_only}, &owner);
     heap.ranges = std::make_unique<range_table>();
     if (mirrors) {
-        heap_options hidden = owner.options;
-        hidden.named_only = true;
-        heap.companion = ref(&emplace_heap(device, {.kind = memory_kind::device}, hidden));
+        heap.companion = ref(&emplace_hidden_heap(device, owner, {.kind = memory_kind::device}));
         heap.companion->mirrored = &heap;
-        heap.companion->limit_partner = &owner;
-        owner.limit_partner = heap.companion.get();
     }
     device.range_heaps.push_back(&heap);
     device.has_ranges.store(true, std::memory_order_relaxed);
@@ -76,7 +73,7 @@ result<operand> make_mirror(device_state<B>& device, device_lock& lock, heap_sta
                             const void* pointer, std::size_t bytes) {
     const std::size_t padding = address_of(pointer) % slab_alignment;
     const result<void*> stored = device.unlocked(
-        lock, [&] { return allocate(device, mirrors, padding + bytes, slab_alignment); });
+        lock, [&] { return allocate(device, mirrors, padding + bytes, slab_alignment, {}); });
     UMEM_TRY(stored);
     // Another thread may have registered the range meanwhile.
     if (result<void> still = require_registrable(device, pointer, bytes); !still) {

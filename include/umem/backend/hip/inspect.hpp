@@ -49,6 +49,8 @@ inline capabilities hip_capabilities(const hip_facts& facts, bool alone) {
                          .max_allocation_bytes = properties.totalGlobalMem,
                          .total_bytes = properties.totalGlobalMem,
                          .integrated = hip_is_integrated(properties)};
+    // AMD's kernel driver stops every queue while it cannot reach a pinned page.
+    offered.protection = hip_on_nvidia ? page_protection::while_idle : page_protection::never;
     const bool mapped = properties.canMapHostMemory != 0;
     const bool atomics = facts.native_atomics != 0;
     offered[memory_kind::staging] = {.available = true, .concurrent = true};

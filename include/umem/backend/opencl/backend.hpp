@@ -21,8 +21,10 @@ public:
     using hold_type = cl_event;
     using event_list = detail::opencl_events;
 
-    static constexpr driver_traits traits{
-        .retains_queues = true, .thread_safe_queues = true, .unmaps_before_free = true};
+    static constexpr driver_traits traits{.retains_queues = true,
+                                          .thread_safe_queues = true,
+                                          .unmaps_before_free = true,
+                                          .usm_pointers_differ = true};
 
     static result<opencl> open(cl_context context, std::span<const cl_device_id> devices) {
         if (context == nullptr ||

@@ -93,6 +93,24 @@ inline result<void> add_opencl_usm(cl_device_id device, bool alone, capabilities
     return add(memory_kind::usm_shared, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
 }
 
+/// Other drivers may copy through the host's pages, pin them again for each command, or protect
+/// them themselves.
+inline result<page_protection> opencl_protection(cl_device_id device) {
+    cl_device_type type = 0;
+    cl_platform_id platform = nullptr;
+    std::vector<char> vendor;
+    UMEM_TRY(opencl_device_info(device, CL_DEVICE_TYPE, type));
+    UMEM_TRY(opencl_device_info(device, CL_DEVICE_PLATFORM, platform));
+    UMEM_TRY(opencl_checked("clGetPlatformInfo",
+                            opencl_info(clGetPlatformInfo, platform, CL_PLATFORM_VENDOR, vendor)));
+    if ((type & CL_DEVICE_TYPE_CPU) != 0) {
+        return page_protection::while_idle;
+    }
+    return std::string_view(vendor.data(), vendor.size()).starts_with("NVIDIA")
+               ? page_protection::always
+               : page_protection::never;
+}
+
 inline result<capabilities> opencl_capabilities(cl_device_id device, bool alone) {
     const result<std::string> name = opencl_device_text(device, CL_DEVICE_NAME);
     UMEM_TRY(name);
@@ -104,6 +122,9 @@ inline result<capabilities> opencl_capabilities(cl_device_id device, bool alone)
                          .max_allocation_bytes = SIZE_MAX,
                          .total_bytes = clamped_size(total),
                          .integrated = unified != CL_FALSE};
+    const result<page_protection> protection = opencl_protection(device);
+    UMEM_TRY(protection);
+    offered.protection = protection.value();
     UMEM_TRY(add_opencl_svm(device, offered));
     UMEM_TRY(add_opencl_usm(device, alone, offered));
     // Copies by address need SVM or USM.

@@ -15,9 +15,9 @@ namespace umem::detail {
 /// Submits `command(backend)`, which returns a `driver_status`. Returns its `place_in_order`.
 template <backend B, class Command>
 result<tick> submit_command(device_state<B>& device, queue_state<B>& queue,
-                            std::initializer_list<use> uses, Command command) {
+                            std::initializer_list<use> uses, call_site where, Command command) {
     open_submit<B> submission(device, queue);
-    UMEM_TRY(submission.open(std::span(uses), nullptr));
+    UMEM_TRY(submission.open(std::span(uses), nullptr, where));
     const tick at = submission.place_in_order();
     driver_status outcome;
     device.calls.unless_abandoned([&](B& calls) { outcome = command(calls); });
@@ -28,8 +28,8 @@ result<tick> submit_command(device_state<B>& device, queue_state<B>& queue,
 /// Submits `command(backend)` on `bytes` of `memory`, unless that is none.
 template <backend B, class Command>
 result<void> submit_on(device_state<B>& device, queue_state<B>& queue, const located& memory,
-                       std::size_t bytes, Command command) {
-    UMEM_TRY(submit_command(device, queue, {memory.named}, [&](B& calls) {
+                       std::size_t bytes, call_site where, Command command) {
+    UMEM_TRY(submit_command(device, queue, {memory.named}, where, [&](B& calls) {
         return bytes != 0 ? command(calls) : driver_status{};
     }));
     return {};
@@ -78,7 +78,7 @@ driver_status enqueue_fill(B& calls, const queue_state<B>& queue, const located&
 
 template <backend B>
 result<void> submit_fill(device_state<B>& device, queue_state<B>& queue, void* to,
-                         std::span<const std::byte> pattern, std::size_t count) {
+                         std::span<const std::byte> pattern, std::size_t count, call_site where) {
     if (count > SIZE_MAX / pattern.size()) {
         return fail(errc::invalid_argument, count, " patterns of ", pattern.size(),
                     " bytes overflow a size");
@@ -94,7 +94,7 @@ result<void> submit_fill(device_state<B>& device, queue_state<B>& queue, void* t
     if (bytes != 0 && (target.kind == memory_kind::system || target.kind == memory_kind::staging)) {
         return fill_on_host(device, queue, found.value(), pattern, bytes);
     }
-    return submit_on(device, queue, found.value(), bytes, [&](B& calls) {
+    return submit_on(device, queue, found.value(), bytes, where, [&](B& calls) {
         return enqueue_fill(calls, queue, found.value(), pattern, bytes);
     });
 }

@@ -11,11 +11,12 @@ struct checked_copy {
     located to;
     located from;
     copy_shape shape;
+    call_site where{};
 };
 
 template <backend B>
 result<checked_copy> check_copy(device_state<B>& device, void* to, const void* from,
-                                const copy_shape& shape) {
+                                const copy_shape& shape, call_site where) {
     const result<located> target =
         locate(device, {"destination", to, shape.span(shape.to), access::write, true});
     UMEM_TRY(target);
@@ -26,15 +27,16 @@ result<checked_copy> check_copy(device_state<B>& device, void* to, const void* f
         return fail(errc::invalid_argument, "the ", shape.bytes(), " bytes at ", from, " and at ",
                     static_cast<const void*>(to), " overlap");
     }
-    return checked_copy{target.value(), source.value(), shape};
+    return checked_copy{target.value(), source.value(), shape, where};
 }
 
 template <backend B>
 result<checked_copy> check_copy(device_state<B>& device, const pitched<void>& to,
-                                const pitched<const void>& from, const extent& size) {
+                                const pitched<const void>& from, const extent& size,
+                                call_site where) {
     const result<copy_shape> shape = checked_shape(to, from, size);
     UMEM_TRY(shape);
-    return check_copy(device, to.pointer, from.pointer, shape.value());
+    return check_copy(device, to.pointer, from.pointer, shape.value(), where);
 }
 
 /// One driver call for each slice where the backend has 2D copies, else one for each row.
@@ -58,7 +60,7 @@ driver_status enqueue_rows(B& calls, typename B::queue_type queue, const checked
 template <backend B>
 result<tick> submit_copy(device_state<B>& device, queue_state<B>& queue, const checked_copy& job,
                          fence<B>* done = nullptr) {
-    return submit_command(device, queue, {job.to.named, job.from.named}, [&](B& calls) {
+    return submit_command(device, queue, {job.to.named, job.from.named}, job.where, [&](B& calls) {
         if (!job.shape.is_flat()) {
             return enqueue_rows(calls, queue.native(), job);
         }

@@ -34,8 +34,7 @@ struct located {
 };
 
 inline operand operand_in(const found_block& found, void* pointer) {
-    return {pointer, found.layout.kind, found.layout.base, found.layout.size,
-            &found.where.home->token};
+    return operand_in(*found.where.home, pointer);
 }
 
 /// What a command asks of one side.
@@ -105,6 +104,14 @@ result<located> locate(device_state<B>& device, const side& asked) {
         if (registered_range* range = find_range(device, pointer, asked.bytes)) {
             return locate_in_range<B>(*range, asked);
         }
+    }
+    if (found && !heap_of<B>(*found->where.home).nameable) {
+        // It is a buffer's. An open view is the caller's to keep valid, as ordinary memory is.
+        if (is_device_only(found->layout.kind) || !asked.host_allowed) {
+            return fail(errc::invalid_argument, "the ", asked.role, ", ", asked.pointer,
+                        ", is in a buffer: use a view, or a submit that names the buffer");
+        }
+        return ordinary;
     }
     if (found) {
         return located{operand_in(*found, pointer), {pointer, asked.mode}};

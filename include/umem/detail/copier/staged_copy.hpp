@@ -72,8 +72,9 @@ private:
         if (uploads_) {
             copy_on_host(pinned.where, source.where, inward);
         }
-        const checked_copy on_bus = uploads_ ? checked_copy{target, pinned, outward.merged()}
-                                             : checked_copy{pinned, source, inward.merged()};
+        const checked_copy on_bus = uploads_
+                                        ? checked_copy{target, pinned, outward.merged(), job_.where}
+                                        : checked_copy{pinned, source, inward.merged(), job_.where};
         const result<tick> at = submit_copy(*device_, *queue_, on_bus, &via.done);
         UMEM_TRY(at);
         device_lock lock(device_->mutex);

@@ -1,8 +1,7 @@
-// Allocating and freeing blocks: the checks, the fast paths, and mapping new blocks.
+// Allocating blocks: the checks, the fast paths, and mapping new blocks.
 #pragma once
 
 #include <umem/detail/growth/find_room.hpp>
-#include <umem/detail/ordering/submit.hpp>
 
 #include <bit>
 
@@ -16,10 +15,10 @@ template <backend B>
 }
 
 template <backend B>
-bool is_ordinary(const device_state<B>& device, const heap_state<B>& heap, std::size_t bytes,
+bool is_ordinary(const device_state<B>& device, std::size_t most, std::size_t bytes,
                  std::size_t alignment) {
-    return bytes - 1 < heap.max_slab && alignment - 1 < heap.max_slab &&
-           (alignment & (alignment - 1)) == 0 && device.calls.is_open();
+    return bytes - 1 < most && alignment - 1 < most && (alignment & (alignment - 1)) == 0 &&
+           device.calls.is_open();
 }
 
 /// The answer to a request that is not `is_ordinary`.
@@ -85,8 +84,8 @@ result<void*> complete_allocation(device_state<B>& device, device_lock& lock, he
 /// What is left of an allocation that `try_allocate` did not complete.
 template <backend B>
 result<void*> finish_allocation(device_state<B>& device, heap_state<B>& heap, std::size_t bytes,
-                                std::size_t alignment, placement placed) {
-    if (placed.address == nullptr && !is_ordinary(device, heap, bytes, alignment)) {
+                                std::size_t alignment, placement placed, call_site where) {
+    if (placed.address == nullptr && !is_ordinary(device, heap.max_slab, bytes, alignment)) {
         return answer_unusual(device, heap, bytes, alignment);
     }
     device_lock lock(device.mutex);
@@ -94,7 +93,15 @@ result<void*> finish_allocation(device_state<B>& device, heap_state<B>& heap, st
     if (heap.changes_hands) {
         UMEM_TRY(device.require_outside_callable("allocate memory that changes hands"));
     }
-    return complete_allocation(device, lock, heap, bytes, alignment, placed);
+    if (!heap.checks) [[likely]] {
+        return complete_allocation(device, lock, heap, bytes, alignment, placed);
+    }
+    alignment = std::max(alignment, page_size());
+    result<void*> made = complete_allocation(device, lock, heap, bytes, alignment, placed);
+    if (made) {
+        heap.checks->allocated(made.value(), bytes, request(bytes, alignment).size, where);
+    }
+    return made;
 }
 
 /// The fast path, which leaves every error and driver call to `finish_allocation`.
@@ -102,7 +109,7 @@ template <backend B>
 UMEM_HOT placement try_allocate(device_state<B>& device, heap_state<B>& heap, std::size_t bytes,
                                 std::size_t alignment) {
     const unsigned slot = device.slabs.slots.mine();
-    if (!is_ordinary(device, heap, bytes, alignment) ||
+    if (!is_ordinary(device, heap.max_unchecked, bytes, alignment) ||
         (device.callers.may_include(slot) && heap.changes_hands)) [[unlikely]] {
         return {};
     }
@@ -111,22 +118,22 @@ UMEM_HOT placement try_allocate(device_state<B>& device, heap_state<B>& heap, st
 
 template <backend B>
 result<void*> allocate(device_state<B>& device, heap_state<B>& heap, std::size_t bytes,
-                       std::size_t alignment) {
+                       std::size_t alignment, call_site where) {
     const placement placed = try_allocate(device, heap, bytes, alignment);
     return placed.is_ready() ? result<void*>(placed.address)
-                             : finish_allocation(device, heap, bytes, alignment, placed);
+                             : finish_allocation(device, heap, bytes, alignment, placed, where);
 }
 
 /// Like `allocate`, but device-only memory may still be in use by earlier work on `queue`.
 template <backend B>
 result<void*> allocate_on(device_state<B>& device, heap_state<B>& heap, queue_state<B>& queue,
-                          std::size_t bytes, std::size_t alignment) {
+                          std::size_t bytes, std::size_t alignment, call_site where) {
     {
         const std::lock_guard lock(device.mutex);
         UMEM_TRY(require_attached(device, queue));
         UMEM_TRY(queue.require_own_thread());
         // A graph may be replayed on any queue, so it cannot rely on this one's order.
-        if (is_device_only(heap.kind) && is_ordinary(device, heap, bytes, alignment) &&
+        if (is_device_only(heap.kind) && is_ordinary(device, heap.max_slab, bytes, alignment) &&
             !queue.awaits_capture() && !queue.is_lent()) {
             collect_frees(device, heap);
             UMEM_TRY(queue.keep_order());
@@ -137,60 +144,7 @@ result<void*> allocate_on(device_state<B>& device, heap_state<B>& heap, queue_st
             }
         }
     }
-    return allocate(device, heap, bytes, alignment);
-}
-
-/// Says why the pool refused a free.
-template <backend B>
-[[gnu::cold, gnu::noinline]] result<void> explain_refused_free(device_state<B>& device,
-                                                               heap_state<B>& heap, void* pointer) {
-    if (pointer == nullptr) {
-        return {};
-    }
-    UMEM_TRY(device.calls.require_open());
-    const block_pool* owner = device.slabs.slab_at(pointer).layout.owner;
-    if (owner != &heap) {
-        return fail(errc::unknown_pointer, pointer,
-                    owner != nullptr ? " belongs to another heap" : " is not in this heap");
-    }
-    const std::optional<found_block> found = device.slabs.find(pointer);
-    if (found && found->info().base != pointer) {
-        const block_info around = found->info();
-        return fail(errc::invalid_free, pointer, " is not the start of a block: it is inside the ",
-                    around.size, " bytes at ", around.base);
-    }
-    return fail(errc::invalid_free, pointer, " is not allocated: it was freed already, or never ",
-                "handed out");
-}
-
-/// Takes no lock that a driver call is made under, and makes no driver call.
-template <backend B>
-UMEM_HOT bool try_deallocate(device_state<B>& device, heap_state<B>& heap, void* pointer,
-                             queue_state<B>* on = nullptr) {
-    return device.calls.is_open() && heap.deallocate(device.slabs.slots.mine(), pointer, on);
-}
-
-/// `try_deallocate`, behind everything now on `queue`.
-template <backend B>
-result<void> deallocate_on(device_state<B>& device, heap_state<B>& heap, queue_state<B>& queue,
-                           void* pointer) {
-    // Only a submit can use memory that changes hands, and umem knows of those.
-    bool counted_later = !heap.changes_hands;
-    if (counted_later && (queue.is_thread_bound() || queue.awaits_capture())) [[unlikely]] {
-        counted_later = false;
-        if (queue.is_attached() && device.slabs.start_at(pointer).layout.owner == &heap) {
-            const use freed = read_write(pointer);
-            UMEM_TRY(submit(device, queue, std::span(&freed, 1), nullptr,
-                            [] { return driver_status{}; }));
-        }
-    }
-    if (!try_deallocate(device, heap, pointer, counted_later ? &queue : nullptr)) [[unlikely]] {
-        return explain_refused_free(device, heap, pointer);
-    }
-    if (counted_later) {
-        queue.has_ordered_frees.store(true, std::memory_order_release);
-    }
-    return {};
+    return allocate(device, heap, bytes, alignment, where);
 }
 
 } // namespace umem::detail

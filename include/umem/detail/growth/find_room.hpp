@@ -99,7 +99,7 @@ private:
 
     result<placement> revive_recent() {
         constexpr std::size_t looks = 16;
-        if (heap_->held.empty()) {
+        if (heap_->held.empty() || heap_->checks) { // Its other blocks must stay closed.
             return placement{};
         }
         UMEM_TRY(watch_users(*heap_));
@@ -153,6 +153,10 @@ private:
 
     /// The heap cannot grow, so any hole will do, even in a slab cut for larger blocks.
     result<placement> scrape() {
+        if (!heap_->quarantine.empty()) {
+            shorten_quarantine(*device_, *heap_, 0);
+            return without_waiting();
+        }
         heap_->flush_caches();
         for (request padded = wanted_;; padded = {padded.size * 2, wanted_.alignment}) {
             const placement placed = heap_->allocate_anywhere(slot_, padded, effort::desperate);
@@ -165,11 +169,11 @@ private:
         }
     }
 
-    /// Every heap matters if the driver has no memory, and only this one if its limit is reached.
+    /// Every heap matters if the driver has no memory, and only its family if its limit is reached.
     template <class Test>
     [[nodiscard]] bool any_that_matters(Test test) const {
         return std::any_of(device_->heaps.begin(), device_->heaps.end(), [&](const auto& heap) {
-            return (refusal_ || heap.get() == heap_) && test(*heap);
+            return (refusal_ || heap->family == heap_->family) && test(*heap);
         });
     }
 
@@ -179,7 +183,7 @@ private:
         bool pending = std::any_of(heap_->held.begin(), heap_->held.end(),
                                    [&](const held_slab<B>& held) { return has_room(held); });
         for (const ref<heap_state<B>>& heap : device_->heaps) {
-            if (refusal_ || heap.get() == heap_) {
+            if (refusal_ || heap->family == heap_->family) {
                 const bool dropped = heap->dropped.load(std::memory_order_acquire);
                 live += dropped ? 0 : measure(*heap).live_bytes;
                 pending = pending || dropped || heap->has_mail() || !heap->retired.empty() ||

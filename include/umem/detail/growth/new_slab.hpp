@@ -11,10 +11,11 @@ namespace umem::detail {
 
 template <backend B>
 std::size_t room_under_limit(const heap_state<B>& heap) {
-    const heap_state<B>* partner = heap.limit_partner;
-    const std::size_t reserved =
-        heap.counters.reserved_bytes + (partner != nullptr ? partner->counters.reserved_bytes : 0);
-    return (heap.options.max_bytes - reserved) / slab_alignment * slab_alignment;
+    std::size_t reserved = heap.max_padding();
+    for (const heap_state<B>* relative : heap.family->members) {
+        reserved += relative->counters.reserved_bytes;
+    }
+    return excess(heap.options.max_bytes, reserved) / slab_alignment * slab_alignment;
 }
 
 /// Frees empty slabs until `bytes` fit under the heap's limit, if it has enough.
@@ -22,11 +23,15 @@ template <backend B>
 result<void> make_room(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
                        std::size_t bytes) {
     UMEM_TRY(free_spares(device, lock, heap, excess(bytes, room_under_limit(heap))));
-    if (heap.limit_partner == nullptr || bytes <= room_under_limit(heap)) {
-        return {};
+    for (const ref<heap_state<B>>& relative : heap.relatives()) {
+        if (relative.get() != &heap && bytes > room_under_limit(heap)) {
+            collect_frees(device, *relative);
+            shorten_quarantine(device, *relative, 0);
+            UMEM_TRY(poll_heap(device, *relative));
+            UMEM_TRY(free_spares(device, lock, *relative, excess(bytes, room_under_limit(heap))));
+        }
     }
-    UMEM_TRY(poll_heap(device, *heap.limit_partner));
-    return free_spares(device, lock, *heap.limit_partner, bytes - room_under_limit(heap));
+    return {};
 }
 
 /// Shrinks `bytes` to the heap's limit, or stretches it over a rest too small for another slab.
@@ -80,11 +85,14 @@ template <backend B>
 result<slab*> new_slab(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
                        const request& wanted, std::size_t bytes) {
     const resize_scope resizing(heap.resizing);
-    heap.counters.reserved_bytes += bytes; // Now, so that two threads cannot pass the limit.
-    allocation memory{heap.kind, heap.plan.atomics, bytes};
+    // Protected pages must hold nothing else, and no driver promises to align to them.
+    const std::size_t page = heap.faults ? page_size() : 1;
+    allocation memory{heap.kind, heap.plan.atomics,
+                      heap.faults ? round_up(bytes, page) + page : bytes};
+    heap.counters.reserved_bytes += memory.bytes; // Now, so that two threads cannot pass the limit.
     const result<void> allocated = ask_driver(device, lock, heap, memory);
     if (!allocated) {
-        heap.counters.reserved_bytes -= bytes;
+        heap.counters.reserved_bytes -= memory.bytes;
         return allocated.error();
     }
     ++heap.counters.slabs;
@@ -94,9 +102,12 @@ result<slab*> new_slab(device_state<B>& device, device_lock& lock, heap_state<B>
                                 : heap.inspect(device.slabs.slots.mine(), [&](const arena& space) {
                                       return space.small_format(bytes, wanted);
                                   });
-    auto* base = static_cast<std::byte*>(memory.base);
+    const std::size_t lead = round_up(address_of(memory.base), page) - address_of(memory.base);
+    std::byte* base = static_cast<std::byte*>(memory.base) + lead;
     slab& record =
         device.slabs.add({.base = base, .size = bytes, .owner = &heap, .kind = heap.kind}, how);
+    record.lead = static_cast<std::uint32_t>(lead);
+    record.padding = static_cast<std::uint32_t>(memory.bytes - bytes);
     record.token.store(memory.token, std::memory_order_release);
     return &record;
 }

@@ -42,6 +42,9 @@ public:
         } else {
             record.mapped.remove(window);
             heap_->counters.bytes_to_device += window.size();
+            if (heap_->lazy) {
+                heap_->lazy->note_unmapped(record);
+            }
         }
         return {};
     }
@@ -154,6 +157,11 @@ template <backend B>
 void finish_transfer(heap_state<B>& heap, std::list<transfer<B>>& pending) {
     transfer<B>& ended = pending.front();
     const bool failed = ended.end->has_failed();
+    if (heap.lazy && ended.way == direction::to_host && !failed) {
+        for (const auto& [record, window] : ended.windows) {
+            heap.lazy->open(*record, window);
+        }
+    }
     for (slab* record : ended.slabs) {
         held_slab<B>* held = heap.held_as(*record);
         if (held == nullptr) {

@@ -117,6 +117,9 @@ public:
         }
         UMEM_TRY(device.calls.require_usable());
         if (!remaps_) {
+            for (heap_state<B>* checked : device.checked_heaps) {
+                forget_ended_users(*checked);
+            }
             return {};
         }
         UMEM_TRY(add_idle_heaps(device, owed_));
@@ -205,7 +208,8 @@ private:
             settle_known(heap); // Asking after the unmap would delay the map by 4 µs on an H100.
             release_finished(*device_, heap);
             if (heap.users.size() == 1 && use->pending && heap.failed_transfers.empty()) {
-                const result<transfer<B>*> maps = map_behind_work(*use, held_in_use(heap));
+                const result<transfer<B>*> maps =
+                    map_behind_work(*use, heap.lazy ? eager_slabs(heap) : held_in_use(heap));
                 UMEM_TRY(maps);
                 last = maps.value() != nullptr ? maps.value()->end : last;
             }

@@ -82,6 +82,11 @@ void hold_for_task(device_state<B>& device, heap_state<B>& heap, queue_state<B>&
         held.taken = true;
         task.attach(held, true);
         mark_untaken(heap, *record);
+        if (heap.lazy) {
+            heap.lazy->open(*record, {0, record->size()});
+        } else if (heap.checks) {
+            heap.checks->slab_given_back(*record);
+        }
     }
 }
 
@@ -90,6 +95,10 @@ result<void> enqueue_task(device_state<B>& device, device_lock& lock, queue_stat
                           const use_list& uses, std::unique_ptr<task_body>& body) {
     UMEM_TRY(device.require_outside_callable("start a host task"));
     UMEM_TRY(resolve_when_enqueued(device, lock, queue, uses));
+    if (!device.buffer_claims.empty()) {
+        return fail(errc::invalid_argument,
+                    "a host task cannot name a buffer: open a view instead");
+    }
     UMEM_TRY(queue.require_own_thread());
     UMEM_TRY(queue.require_not_capturing());
     UMEM_TRY(queue.poll()); // Keeps the markers few in a program that never waits.
@@ -115,6 +124,7 @@ result<void> enqueue_task(device_state<B>& device, device_lock& lock, queue_stat
         }
     }
     note_claims(device, queue, count_submit(device, queue));
+    queue.latest_buffers.clear(); // `ready` is behind their work.
     queue.use_as_marker(done.value());
     queue.tasks.push({ready.value(), std::move(hold), std::move(body)});
     return {};

@@ -25,10 +25,8 @@ void for_each_claimed_allocation(device_state<B>& device, bool taken, Visit visi
         }
         for (slab* record : slabs) {
             visit(*heap, *record,
-                  heap->holds_mirrored_ranges()
-                      ? static_cast<registered_range*>(record)->mirror
-                      : operand{record->base(), heap->kind, record->base(), record->size(),
-                                &record->token});
+                  heap->holds_mirrored_ranges() ? static_cast<registered_range*>(record)->mirror
+                                                : operand_in(*record, record->base()));
         }
     }
 }

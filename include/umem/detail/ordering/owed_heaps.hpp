@@ -1,7 +1,7 @@
 // Which heaps are due to the host, and the steps that give them back.
 #pragma once
 
-#include <umem/detail/map_state/give_back.hpp>
+#include <umem/detail/map_state/on_touch.hpp>
 #include <umem/detail/release/retire.hpp>
 
 #include <algorithm>
@@ -49,6 +49,18 @@ result<void> add_idle_heaps(device_state<B>& device, std::vector<owed_heap<B>>& 
     return {};
 }
 
+template <backend B>
+std::vector<slab*> owed_slabs(const heap_state<B>& heap) {
+    std::vector<slab*> slabs;
+    for (const held_slab<B>& held : heap.held) {
+        // One that another thread is only extending is the host's already.
+        if (held.taken || held.awaits == nullptr) {
+            slabs.push_back(held.record);
+        }
+    }
+    return slabs;
+}
+
 /// One step towards the host having these heaps. Adds nothing to `waits` once it has.
 template <backend B>
 result<void> step_back(device_state<B>& device, const std::vector<owed_heap<B>>& owed,
@@ -59,13 +71,8 @@ result<void> step_back(device_state<B>& device, const std::vector<owed_heap<B>>&
         }
         UMEM_TRY(settle(*heap));
         release_finished(device, *heap);
-        std::vector<slab*> slabs;
-        for (const held_slab<B>& held : heap->held) {
-            // One that another thread is only extending is the host's already.
-            if (held.taken || held.awaits == nullptr) {
-                slabs.push_back(held.record);
-            }
-        }
+        const std::vector<slab*> slabs =
+            heap->lazy ? close_due_slabs(*heap, as_of) : owed_slabs(*heap);
         UMEM_TRY(step_back(device, *heap, slabs, as_of, waits));
     }
     return {};

@@ -1,7 +1,9 @@
 // A submit: take the memory, run the caller's driver calls unlocked, and count them.
 #pragma once
 
+#include <umem/detail/buffer/submit.hpp>
 #include <umem/detail/ordering/capture.hpp>
+#include <umem/detail/ordering/checked.hpp>
 #include <umem/detail/ordering/indirect.hpp>
 #include <umem/detail/ordering/prepare.hpp>
 
@@ -27,8 +29,8 @@ public:
     }
 
     /// If this fails, nothing has changed. It fills `declared` if that is set.
-    [[gnu::noinline, gnu::flatten]] result<void> open(const use_list& uses,
-                                                      std::vector<void*>* declared) {
+    [[gnu::noinline, gnu::flatten]] result<void>
+    open(const use_list& uses, std::vector<void*>* declared, call_site where) {
         device_state<B>& device = *device_;
         queue_state<B>& queue = *queue_;
         device_lock lock(device.mutex);
@@ -36,28 +38,10 @@ public:
             return refuse(device, queue);
         }
         UMEM_TRY(resolve(device, uses));
-        if (declared != nullptr || !is_prepared(device, queue)) [[unlikely]] {
-            UMEM_TRY(get_ready(lock, uses, declared));
-            if (capturing_backend<B> && captured_) {
-                return {};
-            }
+        if (declared != nullptr || has_extras() || !is_prepared(device, queue)) [[unlikely]] {
+            return open_slowly(lock, uses, declared, where);
         }
-        overlaps_ = queue.has_open_submit();
-        const tick at = count_submit(device, queue);
-        note_claims(device, queue, at);
-        if (declared != nullptr) {
-            *declared = pointers_to_declare(device, queue, at);
-        }
-        has_receipt_ = !marks_ && queue.in_order() && thread_slots::is_exclusive(slot_) &&
-                       !device.mutex.receipt_is_out();
-        if (has_receipt_) [[likely]] {
-            queue.open(device.mutex);
-        } else {
-            queue.open();
-            ++device.threads_away;
-        }
-        device.callers.enter(slot_);
-        at_ = at;
+        enter();
         return {};
     }
 
@@ -75,28 +59,65 @@ public:
     }
 
 private:
-    [[gnu::noinline]] result<void> get_ready(device_lock& lock, const use_list& uses,
-                                             std::vector<void*>* declared) {
+    [[nodiscard]] bool has_extras() const {
+        return !device_->buffer_claims.empty() || !queue_->latest_buffers.empty() ||
+               !device_->checked_heaps.empty();
+    }
+
+    /// Counts the submit, which is prepared.
+    UMEM_HOT void enter() {
+        device_state<B>& device = *device_;
+        queue_state<B>& queue = *queue_;
+        overlaps_ = queue.has_open_submit();
+        const tick at = count_submit(device, queue);
+        note_claims(device, queue, at);
+        has_receipt_ = !marks_ && !checks_ && queue.in_order() &&
+                       thread_slots::is_exclusive(slot_) && !device.mutex.receipt_is_out();
+        if (has_receipt_) [[likely]] {
+            queue.open(device.mutex);
+        } else {
+            queue.open();
+            ++device.threads_away;
+        }
+        device.callers.enter(slot_);
+        at_ = at;
+    }
+
+    [[gnu::noinline]] result<void> open_slowly(device_lock& lock, const use_list& uses,
+                                               std::vector<void*>* declared, call_site where) {
         device_state<B>& device = *device_;
         queue_state<B>& queue = *queue_;
         UMEM_TRY(await_admission(device, lock, queue, uses));
-        if (declared != nullptr) {
-            UMEM_TRY(make_claims_resident(device));
-            if (is_prepared(device, queue)) {
-                return {};
-            }
-        }
         if (const result<void> runs = queue.require_not_capturing(); !runs) {
             return failed_by_capture(runs) && !queue.is_default() ? open_captured(uses, declared)
                                                                   : runs;
         }
-        UMEM_TRY(prepare(device, lock, queue));
-        marks_ = std::exchange(device.marks_next_take, false) || queue.marks_each_submit();
+        UMEM_TRY(declared != nullptr ? make_claims_resident(device) : result<void>{});
+        UMEM_TRY(prepare_buffers(device, queue));
+        checks_ = claims_checked_memory(device);
+        if (checks_ || !is_prepared(device, queue)) {
+            UMEM_TRY(prepare(device, lock, queue));
+            marks_ = std::exchange(device.marks_next_take, false) || queue.marks_each_submit();
+        }
+        // Only a marker at its own end tells a view that a submit which overlaps another has ended.
+        marks_ = marks_ || (queue.has_open_submit() && has_extras());
+        enter();
+        note_buffers(device, queue, at_);
+        if (declared != nullptr) {
+            *declared = pointers_to_declare(device, queue, at_);
+        }
+        if (checks_) {
+            check_before_callable(device, lock, where);
+        }
         return {};
     }
 
     /// The callable's commands go into a graph, so they take nothing and count as no work.
     result<void> open_captured(const use_list& uses, std::vector<void*>* declared) {
+        if (!device_->buffer_claims.empty()) {
+            return fail(errc::capturing,
+                        "a captured submit cannot name a buffer, since a replay would not move it");
+        }
         if (queue_->capture) {
             note_captured(*device_, *queue_->capture, uses);
         }
@@ -117,7 +138,7 @@ private:
 
     [[gnu::noinline]] result<void> close_locked(driver_status outcome) {
         device_state<B>& device = *device_;
-        const std::lock_guard lock(device.mutex);
+        device_lock lock(device.mutex);
         if (has_receipt_) {
             leave_with_receipt();
         } else {
@@ -129,14 +150,17 @@ private:
         }
         if (outcome.code != 0) {
             error cause = device.calls.failure(errc::driver_failure, outcome);
-            static_cast<void>(enqueue_ending()); // The callable's own failure says more.
+            static_cast<void>(enqueue_ending(lock)); // The callable's own failure says more.
             return cause;
         }
-        return enqueue_ending();
+        return enqueue_ending(lock);
     }
 
-    result<void> enqueue_ending() {
+    result<void> enqueue_ending(device_lock& lock) {
         UMEM_TRY(queue_->keep_order());
+        if (checks_ && !device_->callers.includes_this_thread()) {
+            check_after_callable(*device_, lock, *queue_);
+        }
         return marks_ ? queue_->watch(queue_->submitted()) : result<void>{};
     }
 
@@ -145,6 +169,7 @@ private:
     unsigned slot_;
     bool has_receipt_ = false;
     bool marks_ = false;
+    bool checks_ = false;
     bool overlaps_ = false;
     bool captured_ = false;
     tick at_ = 0;
@@ -153,9 +178,9 @@ private:
 /// Submits `enqueue()`, which returns a `driver_status`.
 template <backend B, class Enqueue>
 result<void> submit(device_state<B>& device, queue_state<B>& queue, const use_list& uses,
-                    std::vector<void*>* declared, Enqueue enqueue) {
+                    std::vector<void*>* declared, call_site where, Enqueue enqueue) {
     open_submit<B> submission(device, queue);
-    UMEM_TRY(submission.open(uses, declared));
+    UMEM_TRY(submission.open(uses, declared, where));
     return submission.close(enqueue());
 }
 

@@ -58,7 +58,10 @@ void forget_ended_users(heap_state<B>& heap) {
         return !user->pending;
     });
     if (heap.users.empty()) {
-        heap.idle_until = heap.last_submit;
+        if (std::exchange(heap.idle_until, heap.last_submit) != heap.last_submit && heap.checks) {
+            heap.checks->seal();
+            heap.outlasted_patience = false;
+        }
         heap.update_deferral();
     }
 }

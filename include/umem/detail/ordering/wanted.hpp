@@ -23,17 +23,37 @@ UMEM_HOT void add_claim(device_state<B>& device, block_pool& heap, slab* record 
     }
 }
 
-/// False for no slab, and for one of mirrors, which stand for their ranges.
+/// False for no slab, and for one whose blocks stand for ranges or buffers.
 template <backend B>
 bool stands_for_itself(const slab_layout& layout) {
-    return layout.owner != nullptr &&
-           static_cast<heap_state<B>*>(layout.owner)->mirrored == nullptr;
+    return layout.owner != nullptr && static_cast<heap_state<B>*>(layout.owner)->nameable;
+}
+
+template <backend B>
+result<void> claim_buffer(device_state<B>& device, const use& named, std::ptrdiff_t place) {
+    if (named.buffer() == nullptr || named.buffer()->device != &device) {
+        return fail(errc::invalid_argument, "entry ", place,
+                    " of the use list is not a buffer of this device");
+    }
+    auto& buffer = static_cast<buffer_state<B>&>(*named.buffer());
+    if (buffer.views.load(std::memory_order_acquire) != 0) {
+        return fail(errc::view_open, "entry ", place,
+                    " of the use list is a buffer with an open view");
+    }
+    if (buffer.bytes != 0) {
+        add_claim(device, buffer.blocks(), buffer.device_slab);
+        device.buffer_claims.push_back({&buffer, named.mode()});
+    }
+    return {};
 }
 
 /// An entry of a use list that is not the start of a block.
 template <backend B>
 [[gnu::noinline]] result<void> claim_other(device_state<B>& device, const use& named,
                                            std::ptrdiff_t place) {
+    if (named.names_buffer()) {
+        return claim_buffer(device, named, place);
+    }
     const std::optional<found_block> found = device.slabs.find(named.pointer());
     if (found && stands_for_itself<B>(found->layout)) {
         add_claim(device, *found->layout.owner, found->where.home);
@@ -50,6 +70,9 @@ template <backend B>
         }
     } else if (registered_range* range = find_range(device, named.pointer())) {
         add_claim(device, heap_of<B>(*range), range);
+    } else if (found) {
+        return fail(errc::invalid_argument, named.pointer(), ", entry ", place,
+                    " of the use list, is in a buffer: name the buffer");
     } else if (named.pointer() != nullptr && !is_zero_copy(device, named.pointer())) {
         return fail(errc::unknown_pointer, named.pointer(), ", entry ", place,
                     " of the use list, is not in a live block of this device");
@@ -63,6 +86,7 @@ template <backend B>
 template <backend B>
 result<void> resolve(device_state<B>& device, const use_list& uses) {
     device.claims.clear();
+    device.buffer_claims.clear();
     device.claims_host = !uses;
     if (!uses) {
         for (heap_state<B>* heap : device.public_heaps) {
@@ -94,7 +118,7 @@ void group_claims(device_state<B>& device) {
     device.wanted_heaps.clear();
     for (const auto& [heap, record] : device.claims) {
         enlist(device.wanted_heaps, *heap, heap->wanted);
-        if (record == nullptr) {
+        if (record == nullptr || heap->checks) { // A checked heap keeps the promise to the letter.
             heap->wanted_whole = true;
         } else {
             heap->wanted_slabs.push_back(record);

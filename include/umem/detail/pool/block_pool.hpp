@@ -16,6 +16,12 @@ struct placement {
     slab* unmapped_in = nullptr; ///< Set if part of the block must still be mapped.
 };
 
+/// What a free must wait for, besides the submits that could use its block.
+struct free_order {
+    void* queue = nullptr;   ///< Everything now on this queue.
+    bool never_used = false; ///< Nothing, not even those: no work knows the block.
+};
+
 /// The part of a pool that any thread may call without the device's lock: handing out blocks and
 /// taking them back. It locks one shard at a time and makes no driver call.
 ///
@@ -51,7 +57,7 @@ public:
     }
 
     /// False, with nothing changed, unless a live block of this pool starts at `pointer`.
-    UMEM_HOT bool deallocate(unsigned slot, void* pointer, void* on_queue = nullptr) {
+    UMEM_HOT bool deallocate(unsigned slot, void* pointer, free_order order = {}) {
         const sighting seen = directory_->slab_at(pointer);
         if (seen.layout.owner != this) [[unlikely]] {
             return false;
@@ -76,8 +82,9 @@ public:
             return false;
         }
         const std::size_t size = table.size_of(word, offset);
-        if (on_queue != nullptr || defers_frees.load(std::memory_order_relaxed)) [[unlikely]] {
-            free_deferred(mine, *seen.record, {offset, offset + size}, on_queue);
+        if (order.queue != nullptr ||
+            (!order.never_used && defers_frees.load(std::memory_order_relaxed))) [[unlikely]] {
+            free_deferred(mine, *seen.record, {offset, offset + size}, order.queue);
         } else if (!cached.is_full() && !seen.record->withdrawn.load(std::memory_order_relaxed))
             [[likely]] {
             mine->cache.push(cached, {static_cast<std::byte*>(pointer), &start});

@@ -93,11 +93,17 @@ struct slab {
     [[nodiscard]] std::byte* base() const { return layout.base(); }
     [[nodiscard]] std::size_t size() const { return layout.size(); }
 
+    /// The driver's allocation, which is larger if the slab must have whole pages.
+    [[nodiscard]] std::byte* allocation_base() const { return base() - lead; }
+    [[nodiscard]] std::size_t allocation_bytes() const { return size() + padding; }
+
     // Read with no lock.
     published_layout layout;
     std::atomic<bool> withdrawn{false}; ///< It serves no allocation until it is reopened.
     std::atomic<shard*> keeper{};       ///< Changes under the device's lock and its own.
     std::atomic<void*> token{};         ///< The backend's.
+    std::uint32_t lead = 0;             ///< This and the next are set before it has any block.
+    std::uint32_t padding = 0;
 
     // Guarded by its keeper's lock.
     std::uint8_t tier = 0;

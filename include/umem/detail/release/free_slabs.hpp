@@ -49,6 +49,13 @@ result<void> free_slabs(device_state<B>& device, device_lock& lock, heap_state<B
         return {};
     }
     const resize_scope resizing(heap.resizing);
+    for (slab* record : slabs) {
+        if (heap.lazy) {
+            heap.lazy->forget(*record);
+        } else if (heap.checks) {
+            heap.checks->forget_slab(*record);
+        }
+    }
     if (heap.needs_maps && B::traits.unmaps_before_free) {
         result<void> unmapped = unmap_for_good(device, lock, heap, slabs);
         if (!unmapped && unmapped.error().code() != errc::device_lost) {
@@ -59,9 +66,9 @@ result<void> free_slabs(device_state<B>& device, device_lock& lock, heap_state<B
     freed.reserve(slabs.size());
     std::size_t bytes = 0;
     for (slab* record : slabs) {
-        freed.push_back({heap.kind, heap.plan.atomics, record->size(), record->base(),
-                         record->token.load(std::memory_order_acquire)});
-        bytes += record->size();
+        freed.push_back({heap.kind, heap.plan.atomics, record->allocation_bytes(),
+                         record->allocation_base(), record->token.load(std::memory_order_acquire)});
+        bytes += record->allocation_bytes();
         device.slabs.remove(*record);
     }
     device.unlocked(lock, [&, own = device.own_queue->native()] {

@@ -40,6 +40,31 @@ void retire(device_state<B>& device, heap_state<B>& heap, const block& freed) {
     mark_active(device, heap);
 }
 
+/// Lets a checked heap reuse its oldest freed blocks, until `kept` are left.
+template <backend B>
+void shorten_quarantine(device_state<B>& device, heap_state<B>& heap, std::size_t kept) {
+    for (; heap.quarantine.size() > kept; heap.quarantine.pop_front()) {
+        const block& oldest = heap.quarantine.front();
+        heap.quarantine_bytes -= oldest.bytes.size();
+        heap.retired_bytes -= oldest.bytes.size();
+        retire(device, heap, oldest);
+    }
+}
+
+/// Keeps a freed block of a checked heap closed for a while, so that a late access is seen.
+template <backend B>
+[[gnu::noinline]] void put_in_quarantine(device_state<B>& device, heap_state<B>& heap,
+                                         const block& freed) {
+    constexpr std::size_t most_blocks = 4096; // Each may cost the process two mappings.
+    constexpr std::size_t most_bytes = 256 * mib;
+    heap.quarantine.push_back(freed);
+    heap.quarantine_bytes += freed.bytes.size();
+    heap.retired_bytes += freed.bytes.size();
+    while (heap.quarantine.size() > (heap.quarantine_bytes > most_bytes ? 1 : most_blocks)) {
+        shorten_quarantine(device, heap, heap.quarantine.size() - 1);
+    }
+}
+
 /// A queue-ordered free counts as a submit that names the block, and so covers whatever the caller
 /// has enqueued so far.
 template <backend B>
@@ -66,7 +91,7 @@ void collect_frees(device_state<B>& device, heap_state<B>& heap) {
             if (queue != nullptr) {
                 count_as_use(device, heap, *static_cast<queue_state<B>*>(queue), *freed.home);
             }
-            retire(device, heap, freed);
+            heap.checks ? put_in_quarantine(device, heap, freed) : retire(device, heap, freed);
             continue;
         }
         // The slab may have been reopened, and even filled again, since it was handed in.
@@ -99,6 +124,9 @@ bool try_release(heap_state<B>& heap, const retired_block& oldest) {
     }
     if (!freed.bytes.empty()) {
         heap.retired_bytes -= freed.bytes.size();
+        if (heap.checks) [[unlikely]] {
+            heap.checks->forget(freed.address());
+        }
         heap.release(freed);
         return true;
     }

@@ -91,6 +91,9 @@ result<void> tear_down(device_state<B>& device, device_lock& lock) {
         return waited;
     }
     for (const ref<heap_state<B>>& heap : device.heaps) {
+        if (heap->faults) {
+            device.unlocked(lock, [&] { heap->faults->stop(); });
+        }
         UMEM_TRY(free_heap(device, lock, *heap));
     }
     result<void> usable = device.calls.require_usable();

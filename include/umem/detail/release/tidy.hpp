@@ -42,6 +42,7 @@ void forget_queue(device_state<B>& device, queue_state<B>& queue) {
     }
     device.orphaned.note(queue.unreported.take());
     queue.unwaited.clear();
+    queue.latest_buffers.clear();
     std::erase(device.busy_queues, &queue);
     std::erase_if(device.queues, [&](const auto& next) { return next.get() == &queue; });
 }
@@ -57,16 +58,14 @@ void forget_heap(device_state<B>& device, heap_state<B>& heap) {
     if (heap.side_queue) {
         heap.side_queue->release_queue();
     }
-    if (heap.limit_partner != nullptr) {
-        std::exchange(heap.limit_partner, nullptr)->limit_partner = nullptr;
-    }
+    std::erase(heap.family->members, &heap);
     if (heap.ranges && heap.companion) {
         heap.companion->mirrored = nullptr;
         heap.companion->mark_dropped(); // No work uses the mirrors any more.
         enlist(device.untidy_heaps, *heap.companion, heap.companion->listed_untidy);
     }
     for (auto* list : {&device.active_heaps, &device.untidy_heaps, &device.wanted_heaps,
-                       &device.range_heaps, &device.limited_heaps}) {
+                       &device.range_heaps, &device.limited_heaps, &device.checked_heaps}) {
         std::erase(*list, &heap);
     }
     std::erase_if(device.heaps, [&](const auto& next) { return next.get() == &heap; });
@@ -147,6 +146,7 @@ result<bool> tidy_heap(device_state<B>& device, device_lock& lock, heap_state<B>
         std::erase(device.active_heaps, &heap);
         std::erase(device.limited_heaps, &heap);
         heap.retired.clear();
+        heap.quarantine.clear();
         UMEM_TRY(free_heap(device, lock, heap));
         forget_heap(device, heap);
     }
@@ -190,6 +190,7 @@ result<void> tidy(device_state<B>& device, device_lock& lock, stall allowed) {
 template <backend B>
 result<void> trim(device_state<B>& device, device_lock& lock, heap_state<B>& heap) {
     collect_frees(device, heap);
+    shorten_quarantine(device, heap, 0);
     UMEM_TRY(watch_users(heap));
     UMEM_TRY(poll_heap(device, heap));
     return free_spares(device, lock, heap, unlimited);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/access.hpp>
 #include <umem/detail/state/caller_set.hpp>
 #include <umem/detail/state/heap_state.hpp>
 
@@ -14,6 +15,12 @@ template <backend B>
 struct claim {
     heap_state<B>* heap;
     slab* record; ///< Null for the whole heap.
+};
+
+template <backend B>
+struct buffer_claim {
+    buffer_state<B>* buffer;
+    access mode;
 };
 
 /// Everything that umem knows of one device.
@@ -93,6 +100,7 @@ struct device_state : counted {
     std::vector<heap_state<B>*> untidy_heaps;  ///< With memory that may be due to the driver.
     std::vector<heap_state<B>*> range_heaps;   ///< Those that hold registered ranges.
     std::vector<heap_state<B>*> limited_heaps; ///< Those with `max_bytes`.
+    std::vector<heap_state<B>*> checked_heaps;
 
     /// From the guard of a whole device, for the next submit or wait on any queue.
     kept_failure unreported;
@@ -100,6 +108,7 @@ struct device_state : counted {
 
     // Scratch space, so that hot paths do not allocate. Not valid across an unlock.
     std::vector<claim<B>> claims;
+    std::vector<buffer_claim<B>> buffer_claims;
     bool claims_host = false; ///< The claims may include memory that umem knows nothing of.
     std::vector<heap_state<B>*> wanted_heaps;
     std::vector<handed_in> mail;
@@ -132,6 +141,7 @@ result<void> ensure_own_queue(device_state<B>& device, ref<queue_state<B>>& made
         typename B::queue_type queue{};
         UMEM_TRY(device.calls.call([&](B& calls) { return calls.create_queue(queue); }));
         made = make_ref<queue_state<B>>(device.calls, queue, std::nullopt);
+        made->bit = 1;
     }
     return {};
 }

@@ -73,9 +73,6 @@ public:
         return {};
     }
 
-    const queue_traits traits;
-
-protected:
     /// Runs `command(backend, queue)`, which returns a `driver_status`.
     template <class Command>
     result<void> run(Command command) {
@@ -85,6 +82,9 @@ protected:
         return driver_->call([&](B& calls) { return command(calls, queue_); });
     }
 
+    const queue_traits traits;
+
+protected:
     /// `more_may_come` if commands are being enqueued without the lock.
     result<void> flush(bool more_may_come) {
         if (unflushed_) {

@@ -82,6 +82,11 @@ struct borrows_queue {
 /// Lets the layers over the core reach a public type's state.
 struct internals {
     static const auto& handle_of(const auto& owner) { return owner.handle_; }
+
+    template <class Public, class... Parts>
+    static Public make(Parts... parts) {
+        return Public(std::move(parts)...);
+    }
 };
 
 template <backend B>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <umem/detail/pages/checked_pages.hpp>
+#include <umem/detail/pages/lazy_pages.hpp>
 #include <umem/detail/pool/pool.hpp>
 #include <umem/detail/state/range_table.hpp>
 #include <umem/detail/state/transfer.hpp>
@@ -43,6 +45,12 @@ struct retired_line {
     std::deque<retired_block> blocks;
 };
 
+/// A caller's heap and those that umem keeps for its ranges and buffers. They share `max_bytes`.
+template <backend B>
+struct heap_family : counted {
+    std::vector<heap_state<B>*> members;
+};
+
 /// A pool with its map state. Guarded by the device's lock, except for the atomics, the constants
 /// and what `pool` allows.
 template <backend B>
@@ -51,7 +59,8 @@ struct heap_state : pool, counted {
                std::size_t max_allocation)
         : pool(slabs, planned.kind, planned.changes_hands || planned.needs_maps, planned.needs_maps,
                planned.solitary),
-          plan(planned), options(chosen), max_slab(max_allocation) {}
+          plan(planned), options(chosen), max_slab(max_allocation),
+          max_unchecked(chosen.checked ? 0 : max_allocation) {}
 
     /// True if its slabs are the caller's registered ranges, which it copies to and from mirrors.
     [[nodiscard]] bool holds_mirrored_ranges() const { return needs_maps && ranges != nullptr; }
@@ -89,7 +98,7 @@ struct heap_state : pool, counted {
 
     /// A heap that changes hands keeps its frees apart by itself, but only while work is pending.
     void update_deferral() {
-        defers_frees.store((!changes_hands && !users.empty()) || !graph_holds.empty(),
+        defers_frees.store((!changes_hands && !users.empty()) || !graph_holds.empty() || checks,
                            std::memory_order_relaxed);
     }
 
@@ -100,13 +109,30 @@ struct heap_state : pool, counted {
         });
     }
 
+    /// How much larger than its slab a driver allocation may be.
+    [[nodiscard]] std::size_t max_padding() const { return faults ? 2 * page_size() : 0; }
+
+    /// Itself too.
+    [[nodiscard]] std::vector<ref<heap_state>> relatives() const {
+        return {family->members.begin(), family->members.end()};
+    }
+
     [[nodiscard]] bool holds_driver_memory() const {
         return counters.slabs != 0 || (ranges && ranges->any_pinned() != nullptr);
     }
 
     /// Needs no lock, since nothing can allocate or register without a handle.
     void mark_dropped() {
+        if (faults) {
+            faults->stop();
+        }
         close();
+        if (heap_state* blocks = buffer_blocks.load(std::memory_order_relaxed)) {
+            if (buffer_staging != nullptr) {
+                buffer_staging->mark_dropped();
+            }
+            blocks->mark_dropped();
+        }
         if (companion) {
             companion->dropped.store(true, std::memory_order_release);
         }
@@ -116,6 +142,9 @@ struct heap_state : pool, counted {
     const memory_plan plan;
     const heap_options options;
     const std::size_t max_slab;
+    const std::size_t max_unchecked; ///< The largest block that needs no record.
+    bool nameable = true;            ///< False if its blocks stand for ranges or buffers.
+    ref<heap_family<B>> family;
 
     std::atomic<std::size_t> handles{0};
     std::atomic<bool> dropped{false};         ///< Its last handle has gone.
@@ -157,7 +186,18 @@ struct heap_state : pool, counted {
     ref<heap_state> companion; ///< The heap of this one's ranges, or of these ranges' mirrors.
     std::unique_ptr<range_table> ranges;
     heap_state* mirrored = nullptr; ///< The heap of these mirrors' ranges, until that is forgotten.
-    heap_state* limit_partner = nullptr; ///< A heap and its mirrors share `max_bytes`.
+
+    // Buffers have heaps of their own too, which are dropped with this one.
+    std::atomic<heap_state*> buffer_blocks{nullptr}; ///< What kernels use.
+    heap_state* buffer_staging = nullptr;            ///< What views use, unless that is the same.
+
+    // Page protection. Each is set when the heap is made, or never.
+    std::unique_ptr<lazy_pages> lazy;
+    std::unique_ptr<checked_pages> checks;
+    std::unique_ptr<fault_server> faults;
+    std::deque<block> quarantine; ///< Of a checked heap: freed blocks that stay closed.
+    std::size_t quarantine_bytes = 0;
+    bool outlasted_patience = false; ///< A checked submit gave up waiting for its work.
 
     // Driver memory.
     heap_stats counters;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/detail/state/buffer_state.hpp>
 #include <umem/detail/state/capture_state.hpp>
 #include <umem/detail/state/task_list.hpp>
 #include <umem/detail/state/timeline.hpp>
@@ -10,12 +11,6 @@
 #include <vector>
 
 namespace umem::detail {
-
-template <backend B>
-struct device_state;
-
-template <backend B>
-struct queue_state;
 
 /// What one queue has done with one heap.
 template <backend B>
@@ -68,6 +63,10 @@ struct queue_state : counted, timeline<B> {
 
     /// The heaps that it has used since a wait on it last gave them back.
     std::vector<heap_use<B>*> unwaited;
+
+    /// What its latest submit named. A view of one must not wait for later submits too.
+    std::vector<ref<buffer_state<B>>> latest_buffers;
+    tick behind_upload = 0; ///< Its commands come after the uploads up to here.
 
     std::unique_ptr<capture_state<B>> capture; ///< From `begin_capture` to `end_capture`.
     std::atomic<bool> has_capture{false};

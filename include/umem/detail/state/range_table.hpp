@@ -26,6 +26,11 @@ struct registered_range : slab {
     void* pinned_at = nullptr; ///< Where the device sees it, if the driver has pinned it.
 };
 
+inline operand operand_in(slab& home, void* pointer) {
+    return {pointer, home.layout.read().kind, home.allocation_base(), home.allocation_bytes(),
+            &home.token};
+}
+
 inline std::uintptr_t address_of(const void* pointer) {
     return reinterpret_cast<std::uintptr_t>(pointer);
 }

@@ -1,0 +1,112 @@
+// What a submit does for the buffers that it names.
+#pragma once
+
+#include <umem/detail/buffer/moves.hpp>
+
+#include <algorithm>
+#include <vector>
+
+namespace umem::detail {
+
+/// Marks the end of the queue's latest submit, unless the next one names all of its buffers again.
+template <backend B>
+result<void> mark_buffers_left_behind(device_state<B>& device, queue_state<B>& queue) {
+    for (const buffer_claim<B>& claimed : device.buffer_claims) {
+        claimed.buffer->claimed_after = device.clock;
+    }
+    const bool all_follow = std::all_of(
+        queue.latest_buffers.begin(), queue.latest_buffers.end(), [&](const auto& buffer) {
+            return buffer->claimed_after == device.clock ||
+                   buffer->handles.load(std::memory_order_relaxed) == 0;
+        });
+    if (!all_follow && !queue.has_ended(queue.enqueued())) {
+        UMEM_TRY(queue.poll_now_and_then());
+        UMEM_TRY(queue.has_ended(queue.enqueued()) ? fence<B>{}
+                                                   : queue.marker_for(queue.enqueued()));
+    }
+    return {};
+}
+
+/// Uploads go on umem's own queue, so that they overlap running work and wait for none. That is
+/// safe because a view that writes has waited for all of its buffer's work.
+template <backend B>
+result<void> upload_claimed(device_state<B>& device) {
+    std::vector<buffer_move<B>> moves;
+    for (const auto [buffer, mode] : device.buffer_claims) {
+        std::vector<range> runs = buffer->on_host != nullptr && mode != access::discard
+                                      ? buffer->sides.runs_of(newer::host, {0, buffer->bytes})
+                                      : std::vector<range>{};
+        // Marked at once, since the list may name a buffer twice.
+        for (const range& run : runs) {
+            buffer->sides.assign(run, newer::neither);
+        }
+        if (!runs.empty()) {
+            moves.push_back({buffer, std::move(runs)});
+        }
+    }
+    if (moves.empty()) {
+        return {};
+    }
+    const result<fence<B>> end =
+        enqueue_moves(device, *device.own_queue, moves, direction::to_device);
+    if (end) {
+        return {};
+    }
+    for (const auto& [buffer, runs] : moves) {
+        for (const range& run : runs) {
+            buffer->sides.assign(run, newer::host);
+        }
+    }
+    return end.error();
+}
+
+template <backend B>
+result<void> order_behind_uploads(device_state<B>& device, queue_state<B>& queue) {
+    queue_state<B>& own = *device.own_queue;
+    tick latest = 0;
+    for (const buffer_claim<B>& claimed : device.buffer_claims) {
+        latest = std::max(latest, claimed.buffer->uploaded);
+    }
+    if (latest <= queue.behind_upload || own.has_ended(latest)) {
+        return {};
+    }
+    const result<fence<B>> end = own.marker_for(latest);
+    UMEM_TRY(end);
+    UMEM_TRY(own.flush());
+    const typename B::event_type event = end.value()->native();
+    UMEM_TRY(queue.barrier({&event, 1}));
+    queue.behind_upload = latest;
+    return {};
+}
+
+/// If this fails, every buffer still has its contents.
+template <backend B>
+result<void> prepare_buffers(device_state<B>& device, queue_state<B>& queue) {
+    UMEM_TRY(mark_buffers_left_behind(device, queue));
+    if (device.buffer_claims.empty()) {
+        return {};
+    }
+    UMEM_TRY(upload_claimed(device));
+    return order_behind_uploads(device, queue);
+}
+
+/// Counts the submit at `at` as using the claimed buffers.
+template <backend B>
+void note_buffers(device_state<B>& device, queue_state<B>& queue, tick at) {
+    std::vector<ref<buffer_state<B>>>& latest = queue.latest_buffers;
+    latest.resize(device.buffer_claims.size());
+    for (std::size_t index = 0; index < latest.size(); ++index) {
+        const auto [buffer, mode] = device.buffer_claims[index];
+        if (latest[index].get() != buffer) {
+            latest[index] = ref(buffer);
+        }
+        buffer_use<B>& user = use_of(*buffer, queue);
+        user.last = at;
+        if (mode != access::read) {
+            user.last_write = at;
+            buffer->note_write({0, buffer->bytes}, newer::device);
+        }
+    }
+}
+
+} // namespace umem::detail

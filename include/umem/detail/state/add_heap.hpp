@@ -1,0 +1,131 @@
+// Adds heaps to a device.
+#pragma once
+
+#include <umem/detail/map_state/on_touch.hpp>
+#include <umem/detail/release/tidy.hpp>
+#include <umem/policy/concept.hpp>
+
+namespace umem::detail {
+
+inline remap_decision decide_remap(const capabilities& offered, const memory_plan& plan,
+                                   const heap_options& options) {
+    const auto eager = [](const auto&... cause) {
+        return remap_decision{remap::eager, join("it remaps eagerly: ", cause...)};
+    };
+    if (options.remap == remap::eager) {
+        return eager("that was asked for");
+    }
+    if (!plan.needs_maps) {
+        return eager("its memory is never mapped");
+    }
+    if (options.checked) {
+        return eager("it is checked");
+    }
+    if (page_size() != lazy_pages::page) {
+        return eager("first touch needs Linux with pages of 4 KiB");
+    }
+    if (offered.protection == page_protection::while_idle) {
+        return eager("the kernels of ", offered.name, " would fault on protected pages too");
+    }
+    if (offered.protection == page_protection::never) {
+        return eager("the driver of ", offered.name, " is not known to map protected pages");
+    }
+    return {remap::on_touch, "it remaps each piece when the host first touches it"};
+}
+
+inline result<void> require_checkable(const capabilities& offered, const memory_plan& plan) {
+    if (page_size() == 0) {
+        return fail(errc::unsupported, "a checked heap needs Linux");
+    }
+    if (offered.protection == page_protection::never) {
+        return fail(errc::unsupported, "a checked heap protects pages, which the driver of ",
+                    offered.name, " is not known to allow");
+    }
+    if (is_device_only(plan.kind)) {
+        return fail(errc::unsupported, "device-only memory cannot be checked");
+    }
+    return {};
+}
+
+template <backend B>
+void add_page_guard(device_state<B>& device, heap_state<B>& heap) {
+    if (heap.options.checked) {
+        heap.checks = std::make_unique<checked_pages>();
+        heap.faults =
+            std::make_unique<fault_server>(device.slabs, heap, [&heap](std::byte* address) {
+                return heap.checks->report(address);
+            });
+        heap.update_deferral();
+        device.checked_heaps.push_back(&heap);
+    } else if (decide_remap(device.calls.offers(), heap.plan, heap.options).mode ==
+               remap::on_touch) {
+        heap.lazy = std::make_unique<lazy_pages>();
+        heap.faults = std::make_unique<fault_server>(
+            device.slabs, heap,
+            [&device, &heap](std::byte* address) { return answer_touch(device, heap, address); });
+    }
+}
+
+/// The device has its own queue.
+template <backend B>
+heap_state<B>& emplace_heap(device_state<B>& device, const memory_plan& plan, heap_options options,
+                            heap_state<B>* relative = nullptr) {
+    const bool may_pad = options.checked || options.remap == remap::on_touch;
+    const auto max_slab = static_cast<std::size_t>(
+        std::min<std::uint64_t>(device.calls.offers().max_allocation_bytes, max_slab_size) -
+        (may_pad ? 2 * page_size() : 0));
+    options.group = {};
+    heap_state<B>& heap = *device.heaps.emplace_back(make_ref<heap_state<B>>(
+        device.slabs, plan, options, max_slab / slab_alignment * slab_alignment));
+    heap.drop_signal = &device.handles_dropped;
+    heap.family = relative != nullptr ? relative->family : make_ref<heap_family<B>>();
+    heap.family->members.push_back(&heap);
+    add_page_guard(device, heap);
+    if (!options.named_only) {
+        device.public_heaps.push_back(&heap);
+    }
+    if (options.max_bytes != unlimited) {
+        device.limited_heaps.push_back(&heap);
+    }
+    if (options.max_cached_bytes != unlimited) {
+        enlist(device.untidy_heaps, heap, heap.listed_untidy);
+    }
+    return heap;
+}
+
+/// A heap of umem's own with the limits of `owner`, whose blocks stand for something else.
+template <backend B>
+heap_state<B>& emplace_hidden_heap(device_state<B>& device, heap_state<B>& owner,
+                                   const memory_plan& plan, bool checked = false) {
+    heap_state<B>& heap = emplace_heap(device, plan,
+                                       {.max_bytes = owner.options.max_bytes,
+                                        .named_only = true,
+                                        .checked = checked,
+                                        .max_cached_bytes = owner.options.max_cached_bytes},
+                                       &owner);
+    heap.nameable = false;
+    return heap;
+}
+
+template <backend B>
+result<heap_state<B>*> add_heap(device_state<B>& device, device_lock& lock, const memory_plan& plan,
+                                const heap_options& options) {
+    if (options.max_bytes < min_slab_size) {
+        return fail(errc::invalid_argument, "max_bytes is ", options.max_bytes,
+                    ", but a heap needs at least ", min_slab_size);
+    }
+    UMEM_TRY(options.checked ? require_checkable(device.calls.offers(), plan) : result<void>{});
+    UMEM_TRY(device.calls.require_open());
+    if (!device.callers.includes_this_thread()) {
+        UMEM_TRY(tidy(device, lock, stall::past_limit));
+        UMEM_TRY(device.calls.require_open());
+    }
+    UMEM_TRY(ensure_own_queue(device, device.own_queue));
+    device.calls.set_probe_queue(device.own_queue->native());
+    if (plan.kind == memory_kind::system) {
+        device.zero_copy.store(true, std::memory_order_relaxed);
+    }
+    return &emplace_heap(device, plan, options);
+}
+
+} // namespace umem::detail

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <umem/backend/concept.hpp>
+#include <umem/detail/pool/slab.hpp>
+#include <umem/detail/ref.hpp>
+#include <umem/detail/run_map.hpp>
+#include <umem/detail/state/device_mutex.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+namespace umem::detail {
+
+template <backend B>
+struct device_state;
+
+template <backend B>
+struct heap_state;
+
+template <backend B>
+struct queue_state;
+
+/// Which side has the newer bytes.
+enum class newer : std::uint8_t { neither, host, device };
+
+/// What a use list can check without knowing the backend.
+struct buffer_base : counted {
+    const void* device = nullptr;
+};
+
+/// What one queue has done with one buffer.
+template <backend B>
+struct buffer_use {
+    ref<queue_state<B>> queue;
+    tick last = 0;
+    tick last_write = 0;
+};
+
+/// The caller's memory that a buffer writes back to.
+struct buffer_origin {
+    void widen(range part) {
+        changed = changed.empty()
+                      ? part
+                      : range{std::min(changed.begin, part.begin), std::max(changed.end, part.end)};
+    }
+
+    std::byte* data;
+    range changed{}; ///< Around all that may differ from it.
+};
+
+/// A device block and, from its first view, a host block; or one block that is both. Guarded by the
+/// device's lock, except for the atomics and what is set when it is made.
+template <backend B>
+struct buffer_state : buffer_base {
+    [[nodiscard]] device_state<B>& owner() const {
+        return *static_cast<device_state<B>*>(const_cast<void*>(device));
+    }
+
+    [[nodiscard]] bool has_two_sides() const { return heap->buffer_staging != nullptr; }
+    [[nodiscard]] heap_state<B>& blocks() const {
+        return *heap->buffer_blocks.load(std::memory_order_relaxed);
+    }
+
+    /// `part` is about to be written on `side`.
+    void note_write(range part, newer side) {
+        if (has_two_sides() && part.size() == bytes) {
+            sides.assign_all(side);
+        } else if (has_two_sides()) {
+            sides.assign(part, side);
+        }
+        if (origin) {
+            origin->widen(part);
+        }
+    }
+
+    // Set when it is made.
+    heap_state<B>* heap = nullptr; ///< The caller's, which it has a handle to.
+    std::byte* on_device = nullptr;
+    slab* device_slab = nullptr;
+    std::size_t bytes = 0;
+    std::unique_ptr<buffer_origin> origin;
+
+    std::atomic<std::size_t> handles{0}; ///< Views have one too.
+    std::atomic<std::uint32_t> views{0};
+    bool opening = false; ///< A thread is getting a view ready, partly unlocked.
+    std::uint8_t alignment_log2 = 0;
+    std::byte* on_host = nullptr;
+    run_map<newer> sides;
+    std::vector<buffer_use<B>> uses; ///< Those that may not have ended.
+    tick uploaded = 0;               ///< The latest upload, on the device's own queue.
+    tick claimed_after = UINT64_MAX; ///< The clock when a use list last named it.
+};
+
+} // namespace umem::detail
