@@ -38,6 +38,7 @@ struct queue_traits {
     bool in_order = true;
     queue_threads threads = queue_threads::any;
     implicit_order implicit = implicit_order::none;
+    bool synchronous = false; ///< A command has ended when the call that enqueues it returns.
     std::size_t max_fill_pattern = 128; ///< A power of two.
 };
 

@@ -38,14 +38,30 @@ result<void> ze_check_list(List list, const ze_facts& facts, ze_device_handle_t&
 }
 
 template <class List>
-result<void> ze_read_order(List list, const ze_facts& facts, bool& in_order) {
+result<void> ze_read_list_mode(List list, const ze_facts& facts, queue_traits& traits) {
     if constexpr (requires { zeCommandListImmediateGetFlags(list, nullptr); }) {
         if (facts.version >= ZE_MAKE_VERSION(1, 17)) {
             constexpr ze_command_queue_flags_t in_order_flag = ZE_BIT(1); // Older headers lack it.
             ze_command_queue_flags_t flags = 0;
             UMEM_TRY(ze_checked("zeCommandListImmediateGetFlags",
                                 zeCommandListImmediateGetFlags(list, &flags)));
-            in_order = (flags & in_order_flag) != 0;
+            ze_command_queue_mode_t mode{};
+            UMEM_TRY(ze_checked("zeCommandListImmediateGetMode",
+                                zeCommandListImmediateGetMode(list, &mode)));
+            traits.in_order = (flags & in_order_flag) != 0;
+            traits.synchronous = mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS;
+        }
+    }
+    return {};
+}
+
+template <class Queue>
+result<void> ze_read_queue_mode(Queue queue, const ze_facts& facts, queue_traits& traits) {
+    if constexpr (requires { zeCommandQueueGetMode(queue, nullptr); }) {
+        if (facts.version >= ZE_MAKE_VERSION(1, 17)) {
+            ze_command_queue_mode_t mode{};
+            UMEM_TRY(ze_checked("zeCommandQueueGetMode", zeCommandQueueGetMode(queue, &mode)));
+            traits.synchronous = mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS;
         }
     }
     return {};
@@ -78,12 +94,13 @@ inline result<queue_traits> ze_queue_traits(const level_zero_queue& adopted,
     if (adopted.list != nullptr) {
         traits.threads = queue_threads::one_at_a_time;
         UMEM_TRY(ze_check_list(adopted.list, facts, device, ordinal));
-        UMEM_TRY(ze_read_order(adopted.list, facts, traits.in_order));
+        UMEM_TRY(ze_read_list_mode(adopted.list, facts, traits));
     } else if (device == nullptr && facts.devices.size() > 1) {
         return fail(errc::invalid_argument, "among several devices, a regular queue needs its own");
     } else {
         ordinal = adopted.ordinal;
         UMEM_TRY(ze_check_ordinal(adopted.queue, facts, adopted.ordinal));
+        UMEM_TRY(ze_read_queue_mode(adopted.queue, facts, traits));
     }
     if (device != nullptr &&
         std::find(facts.devices.begin(), facts.devices.end(), device) == facts.devices.end()) {

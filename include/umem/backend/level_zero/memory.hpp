@@ -76,9 +76,15 @@ public:
         return enqueue(on, {}, &done, [&](auto list, auto signal) {
             // With several devices, this list does not say which will use it.
             const bool alone = facts().devices.size() == 1;
-            return ze_in_turn(
-                [&] { return alone ? prefetch(list, pointer, bytes) : driver_status{}; },
-                [&] { return ze_barrier(list, signal); });
+            driver_status outcome = alone ? prefetch(list, pointer, bytes) : driver_status{};
+            if (outcome.code == 0) {
+                // Only the event can tell when the prefetch has ended, which cannot be taken back.
+                static_cast<void>(persist([&] {
+                    outcome = ze_barrier(list, signal);
+                    return checked(outcome.call, outcome.code, ze_code_name);
+                }));
+            }
+            return outcome;
         });
     }
 

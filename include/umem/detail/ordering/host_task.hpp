@@ -13,7 +13,7 @@ template <class Function>
 class task_of final : public task_body {
 public:
     explicit task_of(Function function) : function_(std::move(function)) {}
-    void run() override { function_(); }
+    void run() override { static_cast<void>(function_()); }
 
 private:
     Function function_;
@@ -98,6 +98,9 @@ result<void> enqueue_task(device_state<B>& device, device_lock& lock, queue_stat
     if (!device.buffer_claims.empty()) {
         return fail(errc::invalid_argument,
                     "a host task cannot name a buffer: open a view instead");
+    }
+    if (queue.traits.synchronous) {
+        return fail(errc::unsupported, "a host task needs an asynchronous queue");
     }
     UMEM_TRY(queue.require_own_thread());
     UMEM_TRY(queue.require_not_capturing());
