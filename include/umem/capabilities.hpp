@@ -21,7 +21,7 @@ struct kind_support {
 enum class page_protection : std::uint8_t {
     never,      ///< Or it is not known.
     while_idle, ///< Kernels or maps may touch them.
-    always,     ///< The device has its own copy of coarse memory, and maps it by DMA.
+    always,     ///< The device has its own copy of coarse memory, and its maps write by DMA.
 };
 
 /// What a device offers. Fixed when the device is adopted.

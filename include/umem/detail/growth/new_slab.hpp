@@ -87,8 +87,8 @@ result<slab*> new_slab(device_state<B>& device, device_lock& lock, heap_state<B>
     const resize_scope resizing(heap.resizing);
     // Protected pages must hold nothing else, and no driver promises to align to them.
     const std::size_t page = heap.faults ? page_size() : 1;
-    allocation memory{heap.kind, heap.plan.atomics,
-                      heap.faults ? round_up(bytes, page) + page : bytes};
+    bytes = round_up(bytes, page);
+    allocation memory{heap.kind, heap.plan.atomics, bytes + (heap.faults ? page : 0)};
     heap.counters.reserved_bytes += memory.bytes; // Now, so that two threads cannot pass the limit.
     const result<void> allocated = ask_driver(device, lock, heap, memory);
     if (!allocated) {

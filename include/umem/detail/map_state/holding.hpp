@@ -49,6 +49,8 @@ void reopen_held(heap_state<B>& heap, slab& record) {
     record.named = {};
     if (heap.checks) [[unlikely]] {
         heap.checks->slab_given_back(record);
+    } else if (heap.lazy) [[unlikely]] {
+        heap.lazy->note_given_back(record);
     }
     heap.reopen(record);
 }

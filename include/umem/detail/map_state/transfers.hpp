@@ -29,6 +29,9 @@ public:
     /// Maps or unmaps one window of a held slab.
     result<void> move(held_slab<B>& held, range window) {
         slab& record = *held.record;
+        if (heap_->checks && way_ == direction::to_device) {
+            heap_->checks->slab_unmapping(record);
+        }
         result<fence<B>> moved = enqueue(record, window);
         UMEM_TRY(moved);
         end_with(std::move(moved).value());

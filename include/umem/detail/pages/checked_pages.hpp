@@ -60,13 +60,22 @@ public:
     /// `seal` closes it.
     void slab_taken(const slab& record, call_site by) {
         const std::lock_guard lock(mutex_);
-        held_.try_emplace(address_of(record.base()), held_slab{record.size(), by});
+        std::optional<call_site>& first = hold(record).by;
+        first = first.value_or(by);
+    }
+
+    /// Opens all of it until `seal`, since an unmap may read even its freed blocks.
+    void slab_unmapping(const slab& record) {
+        const std::lock_guard lock(mutex_);
+        running_ = true;
+        hold(record).state = pages::open;
+        set_access(address_of(record.base()), record.size(), true);
     }
 
     void slab_given_back(const slab& record) {
         const std::lock_guard lock(mutex_);
         if (const auto found = held_.find(address_of(record.base())); found != held_.end()) {
-            unseal(*found);
+            close_by_block(*found);
             held_.erase(found);
         }
     }
@@ -85,7 +94,9 @@ public:
         const std::lock_guard lock(mutex_);
         running_ = true;
         for (auto& next : held_) {
-            unseal(next);
+            if (next.second.state == pages::sealed) {
+                close_by_block(next);
+            }
         }
     }
 
@@ -94,7 +105,7 @@ public:
         const std::lock_guard lock(mutex_);
         running_ = false;
         for (auto& [begin, held] : held_) {
-            if (!std::exchange(held.sealed, true)) {
+            if (std::exchange(held.state, pages::sealed) != pages::sealed) {
                 set_access(begin, held.size, false);
             }
         }
@@ -112,8 +123,7 @@ public:
         const auto found = holding(blocks_, at);
         const auto held = holding(held_, at);
         std::string text = join("the host touched ", touched);
-        std::optional<call_site> taken =
-            held != held_.end() ? std::optional(held->second.by) : std::nullopt;
+        std::optional<call_site> taken = held != held_.end() ? held->second.by : std::nullopt;
         if (found == blocks_.end()) {
             return taken ? report_fatal(join(text, ", which is in no block"))
                          : fault_verdict::foreign;
@@ -138,11 +148,17 @@ private:
         bool closed = false; ///< Even while its slab is not sealed.
     };
 
+    enum class pages : std::uint8_t { by_block, open, sealed };
+
     struct held_slab {
         std::size_t size;
-        call_site by;
-        bool sealed = false;
+        std::optional<call_site> by{};
+        pages state = pages::by_block;
     };
+
+    held_slab& hold(const slab& record) {
+        return held_.try_emplace(address_of(record.base()), held_slab{record.size()}).first->second;
+    }
 
     template <class Map>
     static Map::iterator holding(Map& ranges, std::uintptr_t at) {
@@ -163,13 +179,14 @@ private:
     void set_closed(std::pair<const std::uintptr_t, block_record>& block, bool closed) {
         const auto held = holding(held_, block.first);
         if (std::exchange(block.second.closed, closed) != closed &&
-            (held == held_.end() || !held->second.sealed)) {
+            (held == held_.end() || held->second.state == pages::by_block)) {
             set_access(block.first, block.second.size, !closed);
         }
     }
 
-    void unseal(std::pair<const std::uintptr_t, held_slab>& held) {
-        if (!std::exchange(held.second.sealed, false)) {
+    void close_by_block(std::pair<const std::uintptr_t, held_slab>& held) {
+        const pages before = std::exchange(held.second.state, pages::by_block);
+        if (before == pages::by_block) {
             return;
         }
         std::uintptr_t begin = held.first;
@@ -178,6 +195,9 @@ private:
              ++next) {
             if (next->second.closed) {
                 set_access(begin, next->first - begin, true);
+                if (before == pages::open) {
+                    set_access(next->first, next->second.size, false);
+                }
                 begin = next->first + next->second.size;
             }
         }

@@ -24,7 +24,9 @@ public:
         if (std::exchange(mine.due, true)) {
             return;
         }
-        due_.push_back(&record);
+        if (!std::exchange(mine.listed, true)) {
+            due_.push_back(&record);
+        }
         if (std::exchange(mine.probing, false)) {
             mine.eager_period = 0;
         }
@@ -41,10 +43,19 @@ public:
         mine.eager_left = mine.eager_period;
     }
 
-    /// Those that were unmapped and have been neither mapped nor closed since.
+    void note_given_back(const slab& record) {
+        if (const auto found = slabs_.find(&record); found != slabs_.end()) {
+            found->second.due = false;
+        }
+    }
+
+    /// Includes each that was unmapped and has been neither given back nor closed since.
     [[nodiscard]] const std::vector<slab*>& due() const { return due_; }
 
-    [[nodiscard]] bool is_eager(const slab& record) const { return slabs_.at(&record).eager; }
+    [[nodiscard]] bool is_eager(const slab& record) const {
+        const state& mine = slabs_.at(&record);
+        return mine.due && mine.eager;
+    }
 
     [[nodiscard]] bool is_due(const slab& record) const {
         const auto found = slabs_.find(&record);
@@ -61,7 +72,12 @@ public:
     /// Keeps the due slabs for which `stays(slab&)` is true.
     template <class Stays>
     void filter_due(Stays stays) {
-        std::erase_if(due_, [&](slab* record) { return !(slabs_[record].due = stays(*record)); });
+        std::erase_if(due_, [&](slab* record) {
+            state& mine = slabs_[record];
+            mine.due = mine.due && stays(*record);
+            mine.listed = mine.due;
+            return !mine.listed;
+        });
     }
 
     /// Closes what is not mapped. If the system refuses, the slab must be mapped instead.
@@ -110,7 +126,7 @@ public:
     /// The slab is going back to the driver.
     void forget(slab& record) {
         open(record, {0, record.size()});
-        if (is_due(record)) {
+        if (slabs_[&record].listed) {
             std::erase(due_, &record);
         }
         slabs_.erase(&record);
@@ -126,6 +142,7 @@ private:
         bool eager = false;   ///< At the next wait.
         bool probing = false; ///< It was closed, and has not been swept since.
         bool due = false;
+        bool listed = false;
     };
 
     std::unordered_map<const slab*, state> slabs_;
