@@ -1,6 +1,6 @@
 #pragma once
 
-#include <umem/detail/state/handle.hpp>
+#include <umem/detail/buffer/lifetime.hpp>
 #include <umem/use.hpp>
 
 #include <memory>
@@ -16,7 +16,8 @@ class queue;
 /// The memory that a captured graph could use, from `queue::end_capture`. While it lives, none of
 /// that is reused or returned to the driver, even if it is freed or its heap is dropped.
 ///
-/// Any thread may read it. Destroying it never waits, and is safe while replays are pending.
+/// It has a handle to each buffer that was named. Any thread may read it. Destroying it is safe
+/// while replays are pending, and waits only as dropping those handles would.
 template <backend Backend>
 class captured_memory {
 public:
@@ -42,6 +43,9 @@ private:
         : device_(&device), state_(std::move(ended)) {
         for (const auto& heap : state_->heaps) {
             uses_.emplace_back(*static_cast<detail::block_pool*>(heap.get()), access::read_write);
+        }
+        for (const auto& [buffer, noted] : state_->buffers) {
+            uses_.emplace_back(*static_cast<detail::buffer_base*>(buffer), noted.second);
         }
         if (state_->uses_host) {
             uses_.emplace_back(nullptr, access::read_write);

@@ -140,9 +140,6 @@ private:
 };
 
 template <backend B>
-using buffer_handle = ref<buffer_state<B>, owns_buffer>;
-
-template <backend B>
 result<buffer_handle<B>> make_buffer(device_state<B>& device, heap_state<B>& heap,
                                      std::size_t count, std::size_t element_bytes,
                                      std::size_t element_alignment, call_site where) {

@@ -27,7 +27,17 @@ graph_hold& hold_of(device_state<B>& device, capture_state<B>& capture, heap_sta
 template <backend B>
 void note_captured(device_state<B>& device, capture_state<B>& capture, const use_list& uses) {
     capture.uses_host = capture.uses_host || device.claims_host;
+    for (const auto [buffer, mode] : device.buffer_claims) {
+        // A replay moves it as one submit would that does all that the graph does.
+        auto& noted =
+            capture.buffers.try_emplace(buffer, buffer_handle<B>(buffer), mode).first->second;
+        noted.second = noted.second == access::read && mode != access::read ? access::read_write
+                                                                            : noted.second;
+    }
     for (const auto [heap, record] : device.claims) {
+        if (!heap->nameable) {
+            continue;
+        }
         graph_hold& hold = hold_of(device, capture, *heap);
         hold.covers_all = hold.covers_all || record == nullptr;
     }

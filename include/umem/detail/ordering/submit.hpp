@@ -114,9 +114,9 @@ private:
 
     /// The callable's commands go into a graph, so they take nothing and count as no work.
     result<void> open_captured(const use_list& uses, std::vector<void*>* declared) {
-        if (!device_->buffer_claims.empty()) {
+        if (!device_->buffer_claims.empty() && !queue_->capture) {
             return fail(errc::capturing,
-                        "a captured submit cannot name a buffer, since a replay would not move it");
+                        "a captured submit can name a buffer only after begin_capture");
         }
         if (queue_->capture) {
             note_captured(*device_, *queue_->capture, uses);

@@ -94,4 +94,9 @@ struct buffer_state : buffer_base {
     tick claimed_after = UINT64_MAX; ///< The clock when a use list last named it.
 };
 
+struct owns_buffer;
+
+template <backend B>
+using buffer_handle = ref<buffer_state<B>, owns_buffer>;
+
 } // namespace umem::detail

@@ -1,19 +1,18 @@
 // What a captured graph keeps from being reused.
 #pragma once
 
-#include <umem/detail/pool/slab.hpp>
-#include <umem/detail/ref.hpp>
+#include <umem/access.hpp>
+#include <umem/detail/state/buffer_state.hpp>
 #include <umem/detail/state/range_table.hpp>
 
 #include <atomic>
 #include <map>
 #include <memory>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
 namespace umem::detail {
-
-template <backend B>
-struct heap_state;
 
 struct graph_token : counted {
     std::atomic<bool> released{false};
@@ -33,7 +32,8 @@ struct graph_hold {
     std::vector<block> kept{};                    ///< Freed, and covered.
 };
 
-/// A capture, and then its graph. Destroying it releases its holds, with no lock.
+/// A capture, and then its graph. Destroying it releases its holds and buffers, so it may not be
+/// done under the device's lock.
 template <backend B>
 struct capture_state {
     capture_state() = default;
@@ -43,6 +43,7 @@ struct capture_state {
 
     const ref<graph_token> token = make_ref<graph_token>();
     std::vector<ref<heap_state<B>>> heaps;
+    std::unordered_map<buffer_state<B>*, std::pair<buffer_handle<B>, access>> buffers;
     bool uses_host = false;
 };
 

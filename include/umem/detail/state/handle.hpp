@@ -3,6 +3,7 @@
 
 #include <umem/detail/release/teardown.hpp>
 
+#include <memory>
 #include <utility>
 
 namespace umem::detail {
@@ -72,8 +73,14 @@ struct borrows_queue {
             return;
         }
         device_state<B>& device = *queue->device;
+        std::unique_ptr<capture_state<B>> unfinished; // It goes after the lock.
         const std::lock_guard lock(device.mutex);
-        if (queue->borrowers.load() == 0 && device.calls.require_usable()) {
+        if (queue->borrowers.load() != 0) {
+            return;
+        }
+        unfinished = std::move(queue->capture);
+        queue->has_capture.store(false, std::memory_order_relaxed);
+        if (device.calls.require_usable()) {
             static_cast<void>(persist([&] { return detach(device, *queue); }));
         }
     }
