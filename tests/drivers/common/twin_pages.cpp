@@ -2,11 +2,14 @@
 
 #include "state.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <optional>
+#include <string>
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -17,6 +20,7 @@ namespace strict {
 namespace {
 
 constexpr std::size_t arena_size = twin_pages::arena_size;
+constexpr long read_write = PROT_READ | PROT_WRITE;
 
 long checked(long result, const char* what) {
     if (result == -1) {
@@ -32,8 +36,7 @@ std::size_t page_size() {
 
 // Bypasses the sanitizers' mmap, which would take a change of view for a racing write.
 std::byte* map_pages(std::byte* address, std::size_t size, long flags, long file,
-                     std::size_t offset) {
-    const long protection = PROT_READ | PROT_WRITE;
+                     std::size_t offset, long protection = read_write) {
     return std::bit_cast<std::byte*>(
         checked(syscall(SYS_mmap, address, size, protection, flags | MAP_NORESERVE, file, offset),
                 "strict driver: mmap"));
@@ -94,6 +97,9 @@ twin_pages::~twin_pages() {
                           static_cast<off_t>(offset), static_cast<off_t>(size_)),
                 "strict driver: fallocate");
     }
+    if (keeps_protection_) {
+        place({address(), size_}, read_write);
+    }
     the_arena().taken.erase(offset_);
 }
 
@@ -113,13 +119,55 @@ void twin_pages::show(view wanted) {
     if (wanted == shown_) {
         return;
     }
+    closed_ = closed_runs();
     shown_ = wanted;
-    if (wanted == view::decoy) {
-        map_pages(address(), size_, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    } else {
-        map_pages(address(), size_, MAP_FIXED | MAP_SHARED, the_arena().file,
-                  wanted == view::host ? offset_ : arena_size + offset_);
+    // Run by run, so that no closed page is open for a moment.
+    std::byte* next = address();
+    if (wanted != view::device) {
+        for (const std::span<std::byte> closed : closed_) {
+            place({next, closed.data()}, read_write);
+            place(closed, PROT_NONE);
+            next = closed.data() + closed.size();
+        }
     }
+    place({next, address() + size_}, read_write);
+}
+
+void twin_pages::place(std::span<std::byte> part, long protection) const {
+    if (part.empty()) {
+        return;
+    }
+    if (shown_ == view::decoy) {
+        map_pages(part.data(), part.size(), MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0,
+                  protection);
+    } else {
+        const auto offset = static_cast<std::size_t>(part.data() - the_arena().shown);
+        map_pages(part.data(), part.size(), MAP_FIXED | MAP_SHARED, the_arena().file,
+                  shown_ == view::host ? offset : arena_size + offset, protection);
+    }
+}
+
+std::vector<std::span<std::byte>> twin_pages::closed_runs() const {
+    if (!keeps_protection_ || shown_ == view::device) {
+        return closed_;
+    }
+    std::vector<std::span<std::byte>> runs;
+    std::byte* next = address();
+    std::byte* const last = address() + size_;
+    std::ifstream mappings{"/proc/self/maps"};
+    // Each line starts like "7f00a000-7f00c000 ---s", in order of address.
+    for (std::string line; next != last && std::getline(mappings, line);) {
+        char* rest = nullptr;
+        auto* const begin = std::bit_cast<std::byte*>(std::strtoul(line.c_str(), &rest, 16));
+        auto* const end = std::bit_cast<std::byte*>(std::strtoul(rest + 1, &rest, 16));
+        if (end > next) {
+            if (rest[1] == '-') {
+                runs.emplace_back(std::max(begin, next), std::min(end, last));
+            }
+            next = std::min(end, last);
+        }
+    }
+    return runs;
 }
 
 bool twin_pages::decoy_touched() const {

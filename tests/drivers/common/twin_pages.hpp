@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
+#include <vector>
 
 namespace strict {
 
@@ -38,12 +40,24 @@ public:
     void show(view wanted);
     [[nodiscard]] bool decoy_touched() const;
 
+    /// From now on `show` keeps the pages that the application has closed with mprotect, which
+    /// costs it a read of /proc/self/maps. They are open while the device copy is shown, since
+    /// kernels use the same address, and the application must not protect them during that time.
+    void keep_protection() { keeps_protection_ = true; }
+    /// Always false without `keep_protection`.
+    [[nodiscard]] bool has_closed_pages() const { return !closed_runs().empty(); }
+
 private:
     twin_pages(std::size_t offset, std::size_t size) : offset_{offset}, size_{size} {}
+
+    [[nodiscard]] std::vector<std::span<std::byte>> closed_runs() const;
+    void place(std::span<std::byte> part, long protection) const;
 
     std::size_t offset_;
     std::size_t size_;
     view shown_ = view::host;
+    bool keeps_protection_ = false;
+    std::vector<std::span<std::byte>> closed_; ///< As of the last change of view.
 };
 
 } // namespace strict

@@ -43,6 +43,9 @@ allocation::allocation(cl_context owner, std::unique_ptr<twin_pages> pages, std:
       rules{describe(base(), size)} {
     std::memset(host_bytes(), host_junk, size);
     std::memset(device_bytes().data(), device_junk, size);
+    if (layer().poses_as_nvidia) {
+        pages_->keep_protection();
+    }
 }
 
 std::span<std::byte> allocation::device_bytes() const {

@@ -22,6 +22,7 @@ public:
     [[nodiscard]] std::byte* base() const { return pages_->address() + lead_; }
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] std::span<std::byte> device_bytes() const;
+    [[nodiscard]] bool has_closed_pages() const { return pages_->has_closed_pages(); }
 
     // The effects of commands, as they run.
     void map(byte_range range, bool keep_contents);

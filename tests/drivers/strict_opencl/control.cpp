@@ -2,6 +2,8 @@
 
 #include "state.hpp"
 
+#include <cstdlib>
+
 namespace strict {
 
 bool active() {
@@ -16,8 +18,32 @@ void hide_svm(bool hidden) {
     layer().svm_hidden = hidden;
 }
 
+void pose_as_nvidia(bool posing) {
+    const std::lock_guard lock{state().mutex};
+    layer().poses_as_nvidia = posing;
+}
+
+void hold_maps(bool held) {
+    const std::lock_guard lock{state().mutex};
+    layer().holds_maps = held;
+    layer().maps_let_go.notify_all();
+}
+
+std::size_t held_maps() {
+    const std::lock_guard lock{state().mutex};
+    return layer().held_maps;
+}
+
+bool nvidia_by_default() {
+    const char* vendor = std::getenv("UMEM_STRICT_VENDOR"); // NOLINT(concurrency-mt-unsafe)
+    return vendor != nullptr && std::string_view{vendor} == "NVIDIA";
+}
+
 void reset_own_settings() {
     layer().svm_hidden = false;
+    layer().poses_as_nvidia = nvidia_by_default();
+    layer().holds_maps = false;
+    layer().maps_let_go.notify_all();
 }
 
 } // namespace strict

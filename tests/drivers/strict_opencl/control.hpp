@@ -9,5 +9,15 @@ namespace strict {
 /// Shows an OpenCL 3.0 device without SVM.
 void hide_svm(bool hidden);
 
+/// Names NVIDIA as the platform's vendor, and lets the application close pages of the SVM that it
+/// allocates from then on, as that driver does. Unlike there, an allocation is open to the host
+/// while a kernel that was given it runs. UMEM_STRICT_VENDOR=NVIDIA makes this the default.
+void pose_as_nvidia(bool posing);
+
+/// While they are held, maps of SVM start but move nothing and do not end.
+void hold_maps(bool held);
+/// How many maps are being held.
+std::size_t held_maps();
+
 } // namespace strict
 #pragma GCC visibility pop

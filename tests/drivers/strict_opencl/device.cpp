@@ -43,6 +43,14 @@ std::string extension_names(cl_device_id device) {
     return names;
 }
 
+cl_int get_platform_info(cl_platform_id platform, cl_platform_info name, std::size_t size,
+                         void* value, std::size_t* size_out) {
+    if (name == CL_PLATFORM_VENDOR && layer().poses_as_nvidia) {
+        return query{size, value, size_out}.answer_text("NVIDIA (simulated on PoCL)");
+    }
+    return driver().clGetPlatformInfo(platform, name, size, value, size_out);
+}
+
 cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint capacity,
                       cl_device_id* devices, cl_uint* count) {
     if (!selects_gpu(type) || !is_pocl(platform)) {
@@ -110,7 +118,7 @@ cl_context create_context_from_type(const cl_context_properties* properties, cl_
 } // namespace
 
 void hook_device(cl_icd_dispatch& table) {
-    STRICT_HOOK(clGetPlatformInfo, pass_through, fallible);
+    STRICT_HOOK(clGetPlatformInfo, get_platform_info, fallible);
     STRICT_HOOK(clGetDeviceIDs, get_device_ids, fallible);
     STRICT_HOOK(clGetDeviceInfo, get_device_info, fallible);
     STRICT_HOOK(clRetainDevice, pass_through, infallible);

@@ -30,7 +30,9 @@ strict_dep = declare_dependency(
   link_with: strict_layer,
 )
 
-strict_env = environment({'OPENCL_LAYERS': strict_layer.full_path(), 'UMEM_DEVICE': 'strict'})
+strict_variables = {'OPENCL_LAYERS': strict_layer.full_path(), 'UMEM_DEVICE': 'strict'}
+strict_env = environment(strict_variables)
+strict_nvidia_env = environment(strict_variables + {'UMEM_STRICT_VENDOR': 'NVIDIA'})
 
 strict_self_test = executable(
   'strict-opencl-test',
@@ -39,6 +41,7 @@ strict_self_test = executable(
   'tests/lifetime_test.cpp',
   'tests/map_rules_test.cpp',
   'tests/memory_test.cpp',
+  'tests/protection_test.cpp',
   'tests/queue_rules_test.cpp',
   'tests/scale_test.cpp',
   dependencies: [catch2_dep, support_dep, strict_dep],

@@ -7,9 +7,15 @@
 
 namespace strict {
 
+bool nvidia_by_default();
+
 struct layer_state {
     const cl_icd_dispatch* driver = nullptr;
     bool svm_hidden = false;
+    bool poses_as_nvidia = nvidia_by_default();
+    bool holds_maps = false;
+    std::size_t held_maps = 0;
+    std::condition_variable maps_let_go;
 };
 
 inline layer_state& layer() {

@@ -38,6 +38,9 @@ cl_int enqueue_map(cl_command_queue queue, cl_bool blocking, cl_map_flags flags,
         state().counts.bytes_to_host += download ? size : 0;
     };
     const auto run = [=] {
+        ++layer().held_maps;
+        sleep_until(layer().maps_let_go, [] { return !layer().holds_maps; });
+        --layer().held_maps;
         mapped.owner->map(mapped.range, download);
         return CL_COMPLETE;
     };

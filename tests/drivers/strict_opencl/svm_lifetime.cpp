@@ -33,7 +33,11 @@ allocation_ptr require_base(const char* call, const void* pointer) {
     return target;
 }
 
-void require_no_buffer(const char* call, const allocation& target) {
+void require_freeable(const char* call, const allocation& target) {
+    if (target.has_closed_pages()) { // A real driver would hand them out again as they are.
+        report(breach_kind::invalid_call, call, " frees ", target.rules.subject(),
+               ", which has closed pages");
+    }
     if (target.buffers != 0) {
         report(breach_kind::free_with_buffer, call, " frees ", target.rules.subject(),
                ", which still has a buffer");
@@ -51,7 +55,7 @@ void svm_free(cl_context context, void* pointer) {
                " in another context");
         return;
     }
-    require_no_buffer(call, *target);
+    require_freeable(call, *target);
     // The commands still to come are reported here, and not again as uses after free.
     if (target->unjudged_commands != 0) {
         report(breach_kind::free_in_use, call, " frees ", target->rules.subject(),
@@ -67,7 +71,7 @@ operation free_operation(const std::vector<allocation_ptr>& targets) {
             .judge =
                 [targets](const moment& now) {
                     for (const allocation_ptr& target : targets) {
-                        require_no_buffer(now.call, *target);
+                        require_freeable(now.call, *target);
                         target->rules.free(now);
                         target->freed = true;
                     }
