@@ -77,6 +77,17 @@ executable(
   override_options: ['unity=on'],
 )
 
+executable(
+  'umem-bench-on-demand',
+  'on_demand/main.cpp',
+  'on_demand/resident.cpp',
+  'on_demand/round_trip.cpp',
+  'on_demand/small_buffers.cpp',
+  'on_demand/touches.cpp',
+  'pool/new_counter.cpp',
+  dependencies: [harness_dep, support_dep],
+)
+
 # The pool's peers are all optional. mimalloc is looked for at run time.
 peer_deps = [cpp.find_library('dl', required: false)]
 foreach peer : [
