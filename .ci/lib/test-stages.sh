@@ -55,30 +55,32 @@ stage_intel() {
 stage_loader() {
     fetch_newer_loader
     use_test_build
-    LD_LIBRARY_PATH=$(dirname "$newer_loader") \
-        scripts/test --backend level_zero --strict leaks leaks-regular | tee "$build_dir/loader.log"
+    export LD_LIBRARY_PATH=${newer_loader%/*}
+    local run=(scripts/test --backend level_zero --strict leaks leaks-regular)
+    "${run[@]}" | tee "$build_dir/loader.log"
     ! grep -q 'has no leak checker' "$build_dir/loader.log" || fail "the leak checker did not run"
 }
 
-# These builds use the newer headers, so that the code for those runs too.
-test_with_sanitizer() { # NAME SANITIZERS [ARGUMENTS FOR scripts/test...]
+# Most of the code is shared, so to save time each sanitizer gets one backend. These builds use the
+# newer headers, so that the code for those runs too.
+test_with_sanitizer() { # NAME SANITIZERS BACKEND
     fetch_newer_headers
     fetch_newer_loader
     use_clang_build "$1" "-Db_sanitize=$2" -Db_lundef=false -Doptimization=0 \
         '-Dcpp_args=-gline-tables-only -fno-sanitize-recover=all' \
         "-Dlevel_zero_headers=$newer_headers" "-Dlevel_zero_loader=$newer_loader" \
         "-Dhip_headers=$newer_headers" -Dexamples=disabled -Dbenchmarks=disabled
-    scripts/test --strict --no-suite reruns --timeout-multiplier 4 "${@:3}"
+    scripts/test --strict --no-suite reruns --timeout-multiplier 4 --backend "${UMEM_SANITIZE:-$3}"
 }
 
 stage_asan() {
     export LSAN_OPTIONS=suppressions=$source_dir/.ci/driver-leaks.supp:print_suppressions=0
-    test_with_sanitizer asan address,undefined --backend opencl --backend level_zero
+    test_with_sanitizer asan address,undefined level_zero
 }
 
 stage_tsan() {
     export TSAN_OPTIONS=halt_on_error=1:second_deadlock_stack=1
-    test_with_sanitizer tsan thread --backend hip
+    test_with_sanitizer tsan thread hip
 }
 
 # The demo is the one optimised build, for the faults and warnings that need the optimiser.
@@ -91,7 +93,10 @@ stage_demo() {
 }
 
 stage_benchmarks() {
+    local strict_level_zero=tests/drivers/strict_level_zero/libumem-strict-level-zero.so
     use_test_build
     scripts/bench --quick
-    build benchmarks/umem-bench-hip
+    build benchmarks/umem-bench-{hip,backends-strict} "$strict_level_zero"
+    ZE_ENABLE_ALT_DRIVERS=$build_dir/$strict_level_zero \
+        "$build_dir/benchmarks/umem-bench-backends-strict" --quick
 }

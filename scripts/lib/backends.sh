@@ -43,7 +43,7 @@ find_device() { # BACKEND
     if answer=$("$build_dir/$program" 2>&1); then
         say "${backend_names[$1]} device: $answer"
     else
-        say "No ${backend_names[$1]} device: $answer"
+        say "${backend_names[$1]} has no device to run on: $answer"
         return 1
     fi
 }

@@ -18,11 +18,6 @@ struct copier_rig : rig {
         return back == contents;
     }
 
-    /// The host fills one piece of the ring while the device reads another.
-    [[nodiscard]] bool can_stage() const {
-        return gpu.capabilities()[umem::memory_kind::staging].concurrent;
-    }
-
     static constexpr std::size_t size = 16 * piece;
 
     copier copies;
@@ -30,8 +25,6 @@ struct copier_rig : rig {
     std::byte* block = new_block(device_only, size);
     bytes data = noise(size, 1);
 };
-
-constexpr const char* no_ring_here = "the device has no concurrent access to pinned memory";
 
 void in_turn(std::size_t count, const std::function<void(std::size_t)>& job) {
     for (std::size_t index = 0; index < count; ++index) {
@@ -63,8 +56,7 @@ TEST_CASE("Staged copies move exactly their bytes, around piece boundaries", "[c
         CHECK(bool{back == expected});
     }
     const bool is_pinned_already = coarse && !r.has_coarse_memory();
-    CHECK((r.copies.pinned_bytes() >= 2 * threads * piece) ==
-          (r.can_stage() && !is_pinned_already));
+    CHECK((r.copies.pinned_bytes() >= 2 * threads * piece) == !is_pinned_already);
 }
 
 TEST_CASE("A staged copy comes after its queue's earlier work", "[copier]") {
@@ -96,7 +88,7 @@ TEST_CASE("An executor may run the jobs in turn or at once", "[copier]") {
             serial ? in_turn(count, job) : run_threads(count, job);
         }));
     CHECK(r.round_trip(r.main, r.block, r.data));
-    CHECK(counts == std::vector<std::size_t>(r.can_stage() ? 2 : 0, 4));
+    CHECK(counts == std::vector<std::size_t>{4, 4});
 }
 
 TEST_CASE("An executor that runs no job loses no data", "[copier]") {
@@ -111,9 +103,6 @@ TEST_CASE("The ring is made when first needed, reused, bounded and released", "[
         CHECK(r.round_trip(r.main, r.block, noise(piece - 1, 1)));
         CHECK(r.copies.pinned_bytes() == 0);
         CHECK(r.round_trip(r.main, r.block, noise(piece, 2)));
-        if (!r.can_stage()) {
-            return skip(no_ring_here);
-        }
         const std::size_t ring = r.copies.pinned_bytes();
         const std::size_t made = strict::calls(facts::allocate_staging_call);
         CHECK(ring >= 256 * kib);
@@ -136,7 +125,7 @@ TEST_CASE("Parallel copies each get their own pattern", "[copier]") {
             expect(r.round_trip(on, own, {pattern.begin() + round, pattern.end()}), "it is intact");
         }
     });
-    CHECK((r.copies.pinned_bytes() > 0) == r.can_stage());
+    CHECK(r.copies.pinned_bytes() > 0);
 }
 
 TEST_CASE("A copy does not wait for the ring behind another queue's gate", "[copier][strict]") {
@@ -187,9 +176,6 @@ TEST_CASE("A ring that a failed copy left on the bus is not reused", "[copier][s
         in_turn(count, job);
         after_jobs();
     }));
-    if (!r.can_stage()) {
-        return skip(no_ring_here);
-    }
     ordering::watched_gate shut(r);
     after_jobs = [] { fail_call(facts::wait_call, 1); };
     before_jobs = [&] {
