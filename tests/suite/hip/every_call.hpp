@@ -19,6 +19,7 @@ struct stage {
         add(on, value, 1).value();
         earlier = on.record().value();
         add(on, value, 1).value();
+        on.submit({umem::write(*away)}, no_work).value();
         spare->fill(device_block, 0, 1).value();
     }
     stage(const stage&) = delete;
@@ -42,6 +43,8 @@ struct stage {
     void* device_block = spare_heap->allocate(kib).value();
     void* large_block = on_device.allocate(256 * kib).value();
     void* registered = nullptr;
+    std::optional<umem::buffer<int, backend>> away = r.heap.make_buffer<int>(kib).value();
+    umem::buffer<int, backend> at_home = on_device.make_buffer_from(std::array{1, 2}).value();
 };
 
 struct public_call {
@@ -138,6 +141,11 @@ inline const std::vector<public_call> every_call{
     PUBLIC_CALL(s.earlier->status()),
     PUBLIC_CALL(s.earlier->status_without_remap()),
     PUBLIC_CALL(drop(s.earlier)),
+
+    PUBLIC_CALL(s.r.heap.make_buffer<int>(mib)),
+    PUBLIC_CALL(s.away->host(umem::access::read)),
+    PUBLIC_CALL(s.on.submit({read_write(s.at_home)}, no_work)),
+    PUBLIC_CALL(drop(s.away)),
 
     PUBLIC_CALL(s.copier.copy(s.on, s.large_block, s.pageable.data(), s.pageable.size())),
     PUBLIC_CALL(s.copier.copy(s.on, s.pageable.data(), s.large_block, s.pageable.size())),

@@ -25,12 +25,14 @@ TEST_CASE("HIP per-thread stream: one thread's does not wait for another's", "[h
     stall(mine, held);
     // That thread's exit destroys its stream, which may wait for the whole device.
     std::promise<int> seen;
+    std::future<int> seen_value = seen.get_future();
     auto other = elsewhere([&] {
         const queue own = adopt_own_stream(r);
         seen.set_value(add(own, value, 2) && own.finish() ? *value : -1);
     });
-    CHECK(seen.get_future().get() == 3);
+    CHECK(seen_value.get() == 3);
     held.open();
+    other.get();
 }
 
 TEST_CASE("HIP per-thread stream: another thread's finish waits for the owner's work", "[hip]") {

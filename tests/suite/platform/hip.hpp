@@ -2,12 +2,11 @@
 #pragma once
 
 #include "backend.hpp"
+#include "gave_up.hpp"
 #include "hip_session.hpp"
 
 #include <support/hip/gate.hpp>
 
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
 #include <functional>
 #include <memory>
@@ -53,7 +52,7 @@ public:
 
     ~gate() {
         if (real_.gave_up()) {
-            fail_at_exit();
+            report_gate_gave_up();
         }
     }
 
@@ -71,15 +70,6 @@ public:
     const support::hip::session& driver;
 
 private:
-    /// Any thread may destroy a gate, so it cannot use Catch2's assertions.
-    static void fail_at_exit() {
-        std::puts("FAILED: a gate gave up, so something waited for it while it was shut");
-        std::atexit([] {
-            std::fflush(nullptr);
-            std::_Exit(EXIT_FAILURE);
-        });
-    }
-
     simulator::gate simulated_;
     support::hip::gate real_;
 };
