@@ -113,6 +113,7 @@ void clear(Properties& properties, ze_structure_type_t wanted) {
 
 } // namespace strict::level_zero
 
+// NOLINTBEGIN(bugprone-macro-parentheses): Table is a type
 /// Defines the function through which the loader asks for one dispatch table. The body that follows
 /// fills `table`.
 #define STRICT_ZE_TABLE(Group, Table)                                                              \
@@ -123,6 +124,7 @@ void clear(Properties& properties, ze_structure_type_t wanted) {
         return ZE_RESULT_SUCCESS;                                                                  \
     }                                                                                              \
     static void fill_##Table(Table& table, [[maybe_unused]] ze_api_version_t loader_version)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define STRICT_ZE_CALL(Group, Name, work, kind, allowed)                                           \
     install<work>(table.pfn##Name, {"ze" #Group #Name, call_kind::kind, threads::allowed})

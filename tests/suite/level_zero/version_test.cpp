@@ -37,6 +37,18 @@ TEST_CASE("Level Zero: from API 1.17 an in-order list is known without being dec
     CHECK((barriers == 0) == (m.info().api_minor_version >= 17));
 }
 
+TEST_CASE("Level Zero: from API 1.17 a synchronous list refuses a host task", "[level-zero]") {
+    const machine m;
+    if (m.info().api_minor_version < 17) {
+        return skip("a list cannot be asked for its mode before API 1.17");
+    }
+    const ze::owned_list blocking = m.session.driver.make_immediate_list(ze::queue_description(
+        m.session.driver.compute_group(), 0, ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS));
+    const queue on = m.gpu.adopt(blocking.get()).value();
+    check_error(on.host_task({}, [] {}), umem::errc::unsupported);
+    CHECK(on.finish());
+}
+
 TEST_CASE("Level Zero: a fill is one call where the list's group is known",
           "[level-zero][strict]") {
     machine m({.api_minor_version = any_version()});

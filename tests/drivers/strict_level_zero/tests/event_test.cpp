@@ -91,7 +91,7 @@ TEST_CASE("an event must not be reset or destroyed while a command may use it") 
 TEST_CASE("a destroyed event cannot be used") {
     const rig r;
     const owned_event_pool pool = r.on.make_event_pool(1);
-    ze_event_handle_t stale = make_event(pool, 0).get();
+    ze_event_handle_t stale = stale_handle(make_event(pool, 0));
     CHECK(barrier(r.list, stale) != ZE_RESULT_SUCCESS);
     expect_breach(breach_kind::released_handle);
 }

@@ -130,7 +130,7 @@ TEST_CASE("an immediate list and a kernel must outlive their commands") {
 
 TEST_CASE("a destroyed list's handle is given out again") {
     const rig r;
-    ze_command_list_handle_t stale = r.on.make_immediate_list(queue_description(0)).get();
+    ze_command_list_handle_t stale = stale_handle(r.on.make_immediate_list(queue_description(0)));
     CHECK(barrier(stale) != ZE_RESULT_SUCCESS);
     expect_breach(breach_kind::released_handle);
     CHECK(r.on.make_immediate_list(queue_description(0)).get() == stale);

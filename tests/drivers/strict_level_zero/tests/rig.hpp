@@ -103,6 +103,14 @@ inline ze_result_t store(ze_command_list_handle_t on, int* target, int value,
                                          nullptr);
 }
 
+/// Destroys the object, and gives what was its handle.
+template <class Owned>
+Owned::pointer stale_handle(Owned object) {
+    const typename Owned::pointer handle = object.release();
+    object.get_deleter()(handle);
+    return handle;
+}
+
 inline void wait_for(ze_event_handle_t awaited) {
     ok(zeEventHostSynchronize(awaited, forever));
 }
