@@ -9,6 +9,27 @@
 
 namespace bench {
 
+/// umem's side of the race, but for how work is kept pending. `Setup` has a heap and a queue.
+template <class Setup>
+class basic_queue_pool {
+public:
+    void allocate_and_free(std::size_t bytes) {
+        void* block = setup_.heap.allocate_on(setup_.queue, bytes).value();
+        setup_.heap.deallocate_on(setup_.queue, block).value();
+    }
+
+    void finish() { setup_.queue.finish().value(); }
+
+protected:
+    /// The submit has no use list, so it could touch any block that is freed meanwhile.
+    void submit_pending(const auto& gate) {
+        setup_.queue.submit([&] { return gate.hold(setup_.queue.native()); }).value();
+    }
+
+private:
+    Setup setup_;
+};
+
 /// Enters a pool's queue-ordered allocate and free twice: as `name` on an idle queue, and as
 /// `name`_busy behind pending work.
 template <class Pool>

@@ -22,26 +22,14 @@ double behind_gate(support::hip::pinned_arena& flags, auto hold, auto timed) {
     return elapsed;
 }
 
-class umem_queue_pool {
+class umem_queue_pool : public basic_queue_pool<umem_setup<umem::DeviceOnly>> {
 public:
-    void allocate_and_free(std::size_t bytes) {
-        void* block = setup_.heap.allocate_on(setup_.queue, bytes).value();
-        setup_.heap.deallocate_on(setup_.queue, block).value();
-    }
-
-    /// The pending submit has no use list, so it could touch any block that is freed meanwhile.
     double with_work_pending(auto timed) {
-        const auto hold = [&](const support::hip::gate& gate) {
-            setup_.queue.submit([&] { return gate.hold(setup_.stream.get()); }).value();
-        };
-        return behind_gate(flags_, hold, timed);
+        return behind_gate(flags_, [&](const auto& gate) { submit_pending(gate); }, timed);
     }
-
-    void finish() { setup_.queue.finish().value(); }
 
 private:
     support::hip::pinned_arena flags_;
-    umem_setup<umem::DeviceOnly> setup_;
 };
 
 class hip_stream_pool {

@@ -13,24 +13,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
-class umem_queue_pool {
+class umem_queue_pool : public basic_queue_pool<umem_setup<umem::DeviceOnly>> {
 public:
-    void allocate_and_free(std::size_t bytes) {
-        void* block = setup_.heap.allocate_on(setup_.queue, bytes).value();
-        setup_.heap.deallocate_on(setup_.queue, block).value();
-    }
-
-    /// The pending submit has no use list, so it could touch any block that is freed meanwhile.
     double with_work_pending(auto timed) {
         const support::gate gate{session().context()};
-        setup_.queue.submit([&] { return gate.hold(setup_.native_queue.get()); }).value();
+        submit_pending(gate);
         return timed();
     }
-
-    void finish() { setup_.queue.finish().value(); }
-
-private:
-    umem_setup<umem::DeviceOnly> setup_;
 };
 
 readings measure(std::size_t bytes) {
