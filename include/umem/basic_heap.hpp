@@ -109,9 +109,7 @@ public:
                                                 call_site where = call_site::current()) const {
         result<buffer<T, Backend>> made = make_buffer_from(values, where);
         UMEM_TRY(made);
-        detail::internals::handle_of(made.value())->origin =
-            std::make_unique<detail::buffer_origin>(
-                detail::buffer_origin{reinterpret_cast<std::byte*>(std::ranges::data(values))});
+        detail::set_origin(*detail::internals::handle_of(made.value()), std::ranges::data(values));
         return made;
     }
 

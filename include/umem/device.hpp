@@ -2,7 +2,7 @@
 
 #include <umem/block_info.hpp>
 #include <umem/capabilities.hpp>
-#include <umem/detail/state/add_heap.hpp>
+#include <umem/detail/buffer/lifetime.hpp>
 #include <umem/detail/state/adopt.hpp>
 #include <umem/policy/catalog.hpp>
 #include <umem/queue.hpp>
@@ -110,10 +110,14 @@ public:
         return run_locked("device::finish", detail::finish_device<Backend>);
     }
 
-    /// Waits for all work, then frees every block and releases every driver handle. Later calls
-    /// fail with `errc::closed`. If it fails, nothing in use was freed and it can be called again.
+    /// Waits for all work and writes buffers back, then frees every block and releases every driver
+    /// handle. Later calls fail with `errc::closed`. If it fails, nothing in use was freed and it
+    /// can be called again.
     result<void> shutdown() const {
-        return run_locked("device::shutdown", detail::shut_down<Backend>);
+        return run_locked("device::shutdown", [](state_type& state, auto& lock) -> result<void> {
+            UMEM_TRY(detail::write_back_all(state, lock));
+            return detail::shut_down(state, lock);
+        });
     }
 
     /// For when the driver has gone: umem makes no more driver calls, and leaks what it held.

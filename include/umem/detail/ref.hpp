@@ -38,6 +38,17 @@ public:
         }
     }
 
+    /// Empty if the count has reached 0. The caller knows that the object's memory is still there.
+    static ref unless_ending(T* object) {
+        std::atomic<std::size_t>& count = Ownership::count(*object);
+        std::size_t seen = count.load();
+        while (seen != 0 && !count.compare_exchange_weak(seen, seen + 1)) {
+        }
+        ref made;
+        made.object_ = seen != 0 ? object : nullptr;
+        return made;
+    }
+
     ref(const ref& other) : ref(other.object_) {}
     ref(ref&& other) noexcept : object_(std::exchange(other.object_, nullptr)) {}
 

@@ -74,7 +74,7 @@ result<void> begin_capture(device_state<B>& device, queue_state<B>& queue) {
     collect_frees_on(device, queue);
     UMEM_TRY(queue.expect_capture());
     queue.capture = std::make_unique<capture_state<B>>();
-    queue.has_capture.store(true, std::memory_order_relaxed);
+    queue.update_plainness();
     return {};
 }
 
@@ -89,8 +89,9 @@ result<std::unique_ptr<capture_state<B>>> end_capture(device_state<B>& device,
             cover_present_blocks(*heap, hold);
         }
     }
-    queue.has_capture.store(false, std::memory_order_relaxed);
-    return std::move(queue.capture);
+    std::unique_ptr<capture_state<B>> ended = std::move(queue.capture);
+    queue.update_plainness();
+    return ended;
 }
 
 } // namespace umem::detail

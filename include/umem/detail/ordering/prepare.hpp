@@ -53,7 +53,7 @@ template <backend B>
     return heap.unwatched_bytes >= worth ? reclaim(device, heap) : result<void>{};
 }
 
-/// True if `prepare` would find nothing to do.
+/// True if `prepare` would find nothing to do for the claims.
 template <backend B>
 bool is_prepared(device_state<B>& device, queue_state<B>& queue) {
     for (const auto [heap, record] : device.claims) {
@@ -68,7 +68,7 @@ bool is_prepared(device_state<B>& device, queue_state<B>& queue) {
             return false;
         }
     }
-    return queue.in_order() && !queue.marks_each_submit() && !queue.is_lent();
+    return true;
 }
 
 /// Everything that must be on the queue, or ordered before it, when the callable runs.

@@ -38,7 +38,8 @@ public:
             return refuse(device, queue);
         }
         UMEM_TRY(resolve(device, uses));
-        if (declared != nullptr || has_extras() || !is_prepared(device, queue)) [[unlikely]] {
+        if (declared != nullptr || !queue.is_plain || device.claims_need_care || queue.is_lent() ||
+            !is_prepared(device, queue)) [[unlikely]] {
             return open_slowly(lock, uses, declared, where);
         }
         enter();
@@ -59,11 +60,6 @@ public:
     }
 
 private:
-    [[nodiscard]] bool has_extras() const {
-        return !device_->buffer_claims.empty() || !queue_->latest_buffers.empty() ||
-               !device_->checked_heaps.empty();
-    }
-
     /// Counts the submit, which is prepared.
     UMEM_HOT void enter() {
         device_state<B>& device = *device_;
@@ -95,12 +91,13 @@ private:
         UMEM_TRY(declared != nullptr ? make_claims_resident(device) : result<void>{});
         UMEM_TRY(prepare_buffers(device, queue));
         checks_ = claims_checked_memory(device);
-        if (checks_ || !is_prepared(device, queue)) {
+        if (checks_ || !queue.in_order() || queue.marks_each_submit() ||
+            !is_prepared(device, queue)) {
             UMEM_TRY(prepare(device, lock, queue));
             marks_ = std::exchange(device.marks_next_take, false) || queue.marks_each_submit();
         }
         // Only a marker at its own end tells a view that a submit which overlaps another has ended.
-        marks_ = marks_ || (queue.has_open_submit() && has_extras());
+        marks_ = marks_ || (queue.has_open_submit() && !device.buffer_claims.empty());
         enter();
         note_buffers(device, queue, at_);
         if (declared != nullptr) {

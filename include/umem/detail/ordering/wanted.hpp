@@ -43,6 +43,7 @@ result<void> claim_buffer(device_state<B>& device, const use& named, std::ptrdif
     if (buffer.bytes != 0) {
         add_claim(device, buffer.blocks(), buffer.device_slab);
         device.buffer_claims.push_back({&buffer, named.mode()});
+        device.claims_need_care = true;
     }
     return {};
 }
@@ -86,7 +87,10 @@ template <backend B>
 template <backend B>
 result<void> resolve(device_state<B>& device, const use_list& uses) {
     device.claims.clear();
-    device.buffer_claims.clear();
+    if (device.claims_need_care) [[unlikely]] {
+        device.buffer_claims.clear();
+        device.claims_need_care = !device.checked_heaps.empty();
+    }
     device.claims_host = !uses;
     if (!uses) {
         for (heap_state<B>* heap : device.public_heaps) {

@@ -57,6 +57,7 @@ void add_page_guard(device_state<B>& device, heap_state<B>& heap) {
             });
         heap.update_deferral();
         device.checked_heaps.push_back(&heap);
+        device.claims_need_care = true;
     } else if (decide_remap(device.calls.offers(), heap.plan, heap.options).mode ==
                remap::on_touch) {
         heap.lazy = std::make_unique<lazy_pages>();

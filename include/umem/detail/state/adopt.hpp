@@ -19,6 +19,7 @@ result<queue_state<B>*> adopt_queue(device_state<B>& device, typename B::queue_t
     queue_state<B>& queue =
         *device.queues.emplace_back(make_ref<queue_state<B>>(device.calls, native, traits.value()));
     queue.device = &device;
+    queue.update_plainness();
     queue.bit = std::uint64_t{1} << (device.queues_adopted++ % 64);
     if (!queue.is_thread_bound()) {
         device.attached.emplace(native, &queue);

@@ -6,6 +6,7 @@
 
 #include <thread>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 namespace umem::detail {
@@ -102,6 +103,8 @@ struct device_state : counted {
     std::vector<heap_state<B>*> limited_heaps; ///< Those with `max_bytes`.
     std::vector<heap_state<B>*> checked_heaps;
 
+    std::unordered_set<buffer_state<B>*> write_back_buffers;
+
     /// From the guard of a whole device, for the next submit or wait on any queue.
     kept_failure unreported;
     kept_failure orphaned; ///< Of a queue that was forgotten, for the device's next finish.
@@ -109,7 +112,8 @@ struct device_state : counted {
     // Scratch space, so that hot paths do not allocate. Not valid across an unlock.
     std::vector<claim<B>> claims;
     std::vector<buffer_claim<B>> buffer_claims;
-    bool claims_host = false; ///< The claims may include memory that umem knows nothing of.
+    bool claims_need_care = false; ///< They may include a buffer or a checked heap.
+    bool claims_host = false;      ///< The claims may include memory that umem knows nothing of.
     std::vector<heap_state<B>*> wanted_heaps;
     std::vector<handed_in> mail;
 

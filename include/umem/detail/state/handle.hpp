@@ -79,7 +79,7 @@ struct borrows_queue {
             return;
         }
         unfinished = std::move(queue->capture);
-        queue->has_capture.store(false, std::memory_order_relaxed);
+        queue->update_plainness();
         if (device.calls.require_usable()) {
             static_cast<void>(persist([&] { return detach(device, *queue); }));
         }

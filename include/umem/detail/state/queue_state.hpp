@@ -47,6 +47,12 @@ struct queue_state : counted, timeline<B> {
         return default_queue_backend<B> && this->traits.implicit == implicit_order::blocking;
     }
 
+    /// Call it when `capture` or `latest_buffers` has changed.
+    void update_plainness() {
+        has_capture.store(capture != nullptr, std::memory_order_relaxed);
+        is_plain = this->in_order() && !marks_each_submit() && latest_buffers.empty();
+    }
+
     /// Needs no lock.
     [[nodiscard]] bool awaits_capture() const {
         return capturing_backend<B> && has_capture.load(std::memory_order_relaxed);
@@ -58,6 +64,7 @@ struct queue_state : counted, timeline<B> {
     std::uint64_t bit = 0;                 ///< Stands for this queue in a slab's `named_uses`.
     std::atomic<bool> has_ordered_frees{false}; ///< Some heap's mail may name it.
     tick last_host_use = 0; ///< The latest submit that could use ordinary host memory.
+    bool is_plain = false;  ///< It needs no command of umem's around a submit.
     bool listed_busy = false;
     bool listed_dropped = false;
 
