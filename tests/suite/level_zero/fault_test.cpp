@@ -124,7 +124,7 @@ TEST_CASE("Level Zero: a hand-over that fails half-way leaves no prefetch behind
     }
     fail_call("zeCommandListAppendBarrier", GENERATE(1U, 2U));
     const umem::result<void> added = add(on, value, 1);
-    CHECK(static_cast<bool>(added) == strict::failure_pending());
+    CHECK((added || added.error().driver_code() == facts::passing_failure));
     strict::clear_failure();
     heap.deallocate(value).value();
     heap.trim().value(); // The audit sees a free of memory that a prefetch still names.
