@@ -43,14 +43,15 @@ readings race_copies(std::size_t bytes) {
 }
 
 readings measure_copies(std::size_t bytes) {
-    constexpr double ten_percent_slower = 1 / 1.1;
+    constexpr double five_percent_slower = 1 / 1.05;
     readings times = race_copies(bytes);
-    const double upload_target = bytes >= 64 * mib ? 3 : ten_percent_slower;
+    const double upload_target = bytes >= 64 * mib ? 3 : five_percent_slower;
     add_comparison("pageable upload, " + format_bytes(bytes), "hipMemcpy and a wait", times,
                    faster_by(upload_target, times.at("umem"), times.at("hip"), "HIP"));
     add_comparison(
         "pageable download, " + format_bytes(bytes), "hipMemcpy", times,
-        faster_by(ten_percent_slower, times.at("umem_back"), times.at("hip_back"), "HIP"), "_back");
+        faster_by(five_percent_slower, times.at("umem_back"), times.at("hip_back"), "HIP"),
+        "_back");
     return times;
 }
 

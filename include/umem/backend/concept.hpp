@@ -78,8 +78,9 @@ concept backend =
         // Checks a queue of the caller's, and retains it if the driver can.
         { driver.adopt_queue(queue) } -> std::same_as<result<queue_traits>>;
         driver.release_queue(queue);
-        // A queue of umem's own, on which a command's event ends after every earlier command.
-        { driver.create_queue(queue) } -> std::same_as<driver_status>;
+        // A queue of umem's own, on which a copy's or marker's event ends after every earlier
+        // command.
+        { driver.create_queue(queue, own_queue_role::prompt) } -> std::same_as<driver_status>;
         driver.destroy_queue(queue);
         { driver.flush(queue) } -> std::same_as<driver_status>;
 

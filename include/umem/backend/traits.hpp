@@ -6,6 +6,13 @@
 
 namespace umem {
 
+/// What mapping and unmapping coarse memory do.
+enum class map_style : std::uint8_t {
+    required, ///< They move the data, and memory must be unmapped before it is freed.
+    blocking, ///< They prefetch, which blocks behind earlier commands, so only on the prompt queue.
+    ordering, ///< They only order. A submit prefetches on its own queue, with `migrate`.
+};
+
 struct driver_traits {
     /// An adopted queue stays valid until `release_queue`. Otherwise umem lets go of it as soon as
     /// the caller drops its last handle.
@@ -14,14 +21,19 @@ struct driver_traits {
     /// No queue has `queue_threads` other than `any`.
     bool thread_safe_queues = false;
 
-    /// Mapped memory must be unmapped before it is freed.
-    bool unmaps_before_free = false;
+    map_style maps = map_style::required;
 
     /// `free` and `unpin` wait for every queue, even those that umem never saw.
     bool free_waits_for_device = false;
 
     /// Kernels take USM pointers by other calls than the rest.
     bool usm_pointers_differ = false;
+};
+
+/// What a queue of umem's own is for.
+enum class own_queue_role : std::uint8_t {
+    prompt,  ///< It never waits for other queues, and should share no hardware with them.
+    waiting, ///< It waits for host tasks.
 };
 
 /// Who may enqueue on a queue.

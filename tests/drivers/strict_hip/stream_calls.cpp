@@ -67,6 +67,10 @@ hipError_t hipStreamCreateWithFlags(hipStream_t* made, unsigned flags) {
     return enter(__func__, [&] { return create_user_stream(made, flags); });
 }
 
+hipError_t hipStreamCreateWithPriority(hipStream_t* made, unsigned flags, int /*priority*/) {
+    return enter(__func__, [&] { return create_user_stream(made, flags); });
+}
+
 hipError_t hipStreamDestroy(hipStream_t handle) {
     return enter(__func__, call_kind::infallible, [&] {
         if (handle == nullptr || is_legacy(handle) || handle == hipStreamPerThread) {

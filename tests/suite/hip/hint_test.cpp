@@ -36,6 +36,24 @@ TEST_CASE("HIP hints: a coarse heap is prefetched to the device and back", "[hip
     CHECK(last_prefetched_to(block) == hipCpuDeviceId);
 }
 
+TEST_CASE("HIP hints: no prefetch goes behind pending work, where AMD's would block",
+          "[hip][strict]") {
+    const rig r;
+    if (!has_hmm(r)) {
+        return skip("the device has no managed memory that migrates");
+    }
+    int* block = new_ints(r.heap);
+    gate held = r.make_gate();
+    stall(r.main, held);
+    add(r.main, block, 1).value();
+    const std::size_t before = strict::calls("hipMemPrefetchAsync");
+    auto finished = ordering::pending_finish(r.main);
+    r.main.host_task({umem::read(block)}, [] {}).value();
+    CHECK(strict::calls("hipMemPrefetchAsync") == before);
+    held.open();
+    finished.get().value();
+}
+
 TEST_CASE("HIP hints: migrate and advise reach the driver", "[hip]") {
     const rig r;
     if (!has_hmm(r)) {

@@ -63,10 +63,12 @@ public:
                    [&] { return driver_status{"hipHostUnregister", hipHostUnregister(host)}; });
     }
 
+    /// AMD's prefetch blocks until the stream has reached it. Pages that it skips move on demand.
     driver_status map(hipStream_t stream, void* pointer, std::size_t bytes, hip_events after,
                       hipEvent_t& done) const {
         return enqueue(stream, after, &done, [&](int /*device*/) {
-            return prefetch(stream, pointer, bytes, hipCpuDeviceId);
+            return is_prompt(stream) ? prefetch(stream, pointer, bytes, hipCpuDeviceId)
+                                     : driver_status{};
         });
     }
 
@@ -74,8 +76,9 @@ public:
                         hipEvent_t& done) const {
         return enqueue(stream, after, &done, [&](int device) {
             // With several devices, this stream does not say which will use it.
-            return devices().size() == 1 ? prefetch(stream, pointer, bytes, device)
-                                         : driver_status{};
+            return is_prompt(stream) && devices().size() == 1
+                       ? prefetch(stream, pointer, bytes, device)
+                       : driver_status{};
         });
     }
 

@@ -23,8 +23,18 @@ public:
 
     void close() { events_->close(); }
 
-    driver_status create_queue(hipStream_t& stream) const {
-        return run(hip_call::ordinary, [&] { return hip_create_stream(stream); });
+    /// Streams of one priority share a few hardware queues, where one's work holds up another's.
+    driver_status create_queue(hipStream_t& stream, own_queue_role role) {
+        if (role == own_queue_role::waiting) {
+            return run(hip_call::ordinary, [&] { return hip_create_stream(stream); });
+        }
+        const driver_status made = run(hip_call::ordinary, [&] {
+            constexpr int high = -1;
+            return driver_status{"hipStreamCreateWithPriority",
+                                 hipStreamCreateWithPriority(&stream, hipStreamNonBlocking, high)};
+        });
+        prompt_ = made.code == 0 ? stream : nullptr;
+        return made;
     }
 
     void destroy_queue(hipStream_t stream) const {
@@ -103,6 +113,10 @@ public:
 protected:
     [[nodiscard]] std::span<const int> devices() const { return devices_; }
 
+    [[nodiscard]] bool is_prompt(hipStream_t stream) const {
+        return stream != nullptr && stream == prompt_;
+    }
+
     template <class Calls>
     driver_status run(hip_call sort, Calls calls) const {
         return hip_run(devices_.front(), sort, calls);
@@ -147,6 +161,7 @@ private:
     }
 
     std::vector<int> devices_;
+    hipStream_t prompt_ = nullptr; // Set before any memory exists.
     std::unique_ptr<hip_event_pool> events_;
 };
 

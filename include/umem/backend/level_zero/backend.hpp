@@ -19,7 +19,7 @@ public:
     using status_type = ze_result_t;
     using advice_type = ze_memory_advice_t;
 
-    static constexpr driver_traits traits{};
+    static constexpr driver_traits traits{.maps = map_style::ordering};
 
     static result<level_zero> open(level_zero_context context,
                                    std::span<const ze_device_handle_t> devices) {

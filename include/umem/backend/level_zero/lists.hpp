@@ -35,24 +35,23 @@ public:
         shared_->events.destroy_all();
     }
 
-    driver_status create_queue(level_zero_queue& made) const {
+    /// Lists of one group and index share an engine, and the caller's kernels are on a compute one.
+    driver_status create_queue(level_zero_queue& made, own_queue_role role) {
         const std::lock_guard lock(shared_->spare_mutex);
         if (!shared_->spare_lists.empty()) {
             made = shared_->spare_lists.back();
             shared_->spare_lists.pop_back();
             return {};
         }
-        const auto& groups = facts().groups;
-        const auto computes = std::find_if(groups.begin(), groups.end(), [](const auto& group) {
-            return (group.flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE) != 0;
-        });
         auto wanted = ze_blank<ze_command_queue_desc_t>(ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC);
-        wanted.ordinal =
-            computes != groups.end() ? static_cast<std::uint32_t>(computes - groups.begin()) : 0;
+        wanted.ordinal = group_for(role);
         wanted.mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS;
-        return {"zeCommandListCreateImmediate",
-                zeCommandListCreateImmediate(facts().context, facts().devices.front(), &wanted,
-                                             &made.list)};
+        const ze_result_t code = zeCommandListCreateImmediate(
+            facts().context, facts().devices.front(), &wanted, &made.list);
+        if (code == ZE_RESULT_SUCCESS && role == own_queue_role::prompt) {
+            prompt_ = made.list;
+        }
+        return {"zeCommandListCreateImmediate", code};
     }
 
     /// It may still hold a barrier, so it is kept until `close`.
@@ -82,8 +81,9 @@ public:
     }
 
     driver_status hold(const level_zero_queue& on, ze_event_handle_t& until) const {
-        driver_status outcome = shared_->events.take(until);
-        if (outcome.code == 0 && (outcome = barrier(on, {&until, 1})).code != 0) {
+        const driver_status outcome = ze_in_turn([&] { return shared_->events.take(until); },
+                                                 [&] { return barrier(on, {&until, 1}); });
+        if (outcome.code != 0) {
             release_event(until);
         }
         return outcome;
@@ -111,6 +111,19 @@ public:
 
 protected:
     [[nodiscard]] const ze_facts& facts() const { return shared_->facts; }
+
+    [[nodiscard]] bool is_prompt(const level_zero_queue& on) const { return on.list == prompt_; }
+
+    /// An event that has ended.
+    driver_status signalled(ze_event_handle_t& done) const {
+        ze_event_handle_t event = nullptr;
+        const driver_status outcome = ze_in_turn(
+            [&] { return shared_->events.take(event); },
+            [&] { return driver_status{"zeEventHostSignal", zeEventHostSignal(event)}; });
+        release_event(outcome.code != 0 ? std::exchange(event, nullptr) : nullptr);
+        done = event;
+        return outcome;
+    }
 
     /// Enqueues `command(list, signal)` behind `after`. It signals `signal`, which is null unless
     /// `done` is set.
@@ -146,6 +159,19 @@ private:
         std::mutex spare_mutex;
         std::vector<ze_command_list_handle_t> spare_lists;
     };
+
+    [[nodiscard]] std::uint32_t group_for(own_queue_role role) const {
+        constexpr ze_command_queue_group_property_flags_t computes =
+            ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE;
+        constexpr ze_command_queue_group_property_flags_t copies =
+            ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY;
+        const auto& groups = facts().groups;
+        const auto found = std::find_if(groups.begin(), groups.end(), [&](const auto& group) {
+            return role == own_queue_role::prompt ? (group.flags & (computes | copies)) == copies
+                                                  : (group.flags & computes) != 0;
+        });
+        return found != groups.end() ? static_cast<std::uint32_t>(found - groups.begin()) : 0;
+    }
 
     /// The barrier signals an event of its own, to tell when `after` may be reused.
     template <class Append>
@@ -183,6 +209,7 @@ private:
     }
 
     std::unique_ptr<shared> shared_;
+    ze_command_list_handle_t prompt_ = nullptr; // Set before any memory exists.
 };
 
 } // namespace umem::detail

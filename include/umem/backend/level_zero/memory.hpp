@@ -65,27 +65,16 @@ public:
         return {};
     }
 
-    /// There is no prefetch to the host. The event's scope makes the device's writes visible.
+    /// An event's scope makes the device's writes visible. What is mapped on the prompt list is
+    /// visible already, and a command there could have to wait for its engine.
     driver_status map(const level_zero_queue& on, void* /*pointer*/, std::size_t /*bytes*/,
                       ze_events /*earlier_on_this_queue*/, ze_event_handle_t& done) const {
-        return mark(on, done);
+        return is_prompt(on) ? signalled(done) : mark(on, done);
     }
 
     driver_status unmap(const level_zero_queue& on, void* pointer, std::size_t bytes,
-                        ze_events /*earlier_on_this_queue*/, ze_event_handle_t& done) const {
-        return enqueue(on, {}, &done, [&](auto list, auto signal) {
-            // With several devices, this list does not say which will use it.
-            const bool alone = facts().devices.size() == 1;
-            driver_status outcome = alone ? prefetch(list, pointer, bytes) : driver_status{};
-            if (outcome.code == 0) {
-                // Only the event can tell when the prefetch has ended, which cannot be taken back.
-                static_cast<void>(persist([&] {
-                    outcome = ze_barrier(list, signal);
-                    return checked(outcome.call, outcome.code, ze_code_name);
-                }));
-            }
-            return outcome;
-        });
+                        ze_events after, ze_event_handle_t& done) const {
+        return map(on, pointer, bytes, after, done);
     }
 
     /// Its event, like any other of umem's, ends after every earlier command.
@@ -137,13 +126,15 @@ public:
         });
     }
 
+    /// There is no prefetch to the host.
     driver_status migrate(const level_zero_queue& on, const operand& at, std::size_t bytes,
                           location to) const {
         if (!is_shared(at.kind) || to == location::host) {
             return {};
         }
-        return enqueue(on, {}, nullptr, [&](auto list, auto /*signal*/) {
-            return prefetch(list, at.pointer, bytes);
+        return enqueue(on, {}, nullptr, [&](auto list, auto /*signal*/) -> driver_status {
+            return {"zeCommandListAppendMemoryPrefetch",
+                    zeCommandListAppendMemoryPrefetch(list, at.pointer, bytes)};
         });
     }
 
@@ -176,11 +167,6 @@ private:
 
     static bool is_shared(memory_kind kind) {
         return kind == memory_kind::coarse_grain || kind == memory_kind::usm_shared;
-    }
-
-    static driver_status prefetch(ze_command_list_handle_t list, void* pointer, std::size_t bytes) {
-        return {"zeCommandListAppendMemoryPrefetch",
-                zeCommandListAppendMemoryPrefetch(list, pointer, bytes)};
     }
 };
 

@@ -23,7 +23,7 @@ public:
 
     static constexpr driver_traits traits{.retains_queues = true,
                                           .thread_safe_queues = true,
-                                          .unmaps_before_free = true,
+
                                           .usm_pointers_differ = true};
 
     static result<opencl> open(cl_context context, std::span<const cl_device_id> devices) {
@@ -57,7 +57,7 @@ public:
         return queue_traits{.in_order = in_order.value()};
     }
 
-    driver_status create_queue(cl_command_queue& queue) {
+    driver_status create_queue(cl_command_queue& queue, own_queue_role /*role*/) {
         cl_int code = CL_SUCCESS;
         queue = clCreateCommandQueueWithProperties(context_, devices_.front(), nullptr, &code);
         return {"clCreateCommandQueueWithProperties", code};

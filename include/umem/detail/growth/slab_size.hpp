@@ -20,12 +20,10 @@ inline std::size_t least_slab_size(const request& wanted) {
 template <backend B>
 std::size_t slab_size(const heap_state<B>& heap, const request& wanted, std::size_t grown) {
     std::size_t most = max_shared_mapped_slab;
-    if (heap.solitary) {
-        most = 0;
+    if (heap.solitary || (heap.needs_maps && wanted.is_large())) {
+        most = 0; // On its own, so that naming it moves nothing else.
     } else if (!heap.needs_maps) {
         most = std::clamp(heap.counters.reserved_bytes / 16, most, max_shared_slab);
-    } else if (wanted.is_large()) {
-        most = 0; // On its own, so that naming it moves nothing else.
     }
     const std::size_t cell_bytes =
         wanted.is_large() ? wanted.size : sized_format(wanted).smallest_block;

@@ -52,13 +52,11 @@ std::vector<slab*> hold_wanted(device_state<B>& device, heap_state<B>& heap,
 }
 
 /// An unmap on the submitting queue saves a dependency between queues, 3 µs on an H200. But that
-/// queue may hold work that umem never saw, so only the device's one queue gets its own unmaps,
-/// and not if the driver orders it with others.
+/// queue may hold work that umem never saw, so only the device's one queue gets its own unmaps.
 template <backend B>
 queue_state<B>& unmap_lane(device_state<B>& device, const heap_use<B>& use) {
-    const bool direct = device.attached.size() == 1 && use.queue->is_idle() && use.last != 0 &&
-                        use.heap->lanes.empty() &&
-                        use.queue->traits.implicit == implicit_order::none;
+    const bool direct = B::traits.maps == map_style::required && device.attached.size() == 1 &&
+                        use.queue->is_idle() && use.last != 0 && use.heap->lanes.empty();
     return direct ? *use.queue : *device.own_queue;
 }
 
@@ -87,6 +85,9 @@ template <backend B>
     for (slab* record : wanted) {
         const held_slab<B>& held = *heap.held_as(*record);
         if (!record->mapped.empty()) {
+            if (B::traits.maps == map_style::ordering && !heap.holds_mirrored_ranges()) {
+                device.to_prefetch.push_back({record, record->mapped.hull()});
+            }
             const bool waits =
                 held.awaits != nullptr && held.awaits->lane != device.own_queue.get();
             (waits ? parked : ready).push_back(record);
@@ -106,6 +107,17 @@ template <backend B>
     heap.taken_below = heap.wanted_whole ? heap.held.size() : heap.taken_below;
     heap.grown_since_take = 0;
     return {};
+}
+
+/// Once the submit is counted, so that its end covers them. They are hints, and may fail.
+template <backend B>
+void prefetch_taken(device_state<B>& device, queue_state<B>& queue) {
+    for (const block& taken : device.to_prefetch) {
+        static_cast<void>(queue.run([&](B& calls, B::queue_type native) {
+            return calls.migrate(native, operand_in(*taken.home, taken.address()),
+                                 taken.bytes.size(), location::device);
+        }));
+    }
 }
 
 } // namespace umem::detail

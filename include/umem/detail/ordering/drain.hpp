@@ -183,7 +183,7 @@ private:
         const bool can_enqueue =
             next.whole_queue && queue.is_attached() && !queue.belongs_elsewhere();
         if (can_enqueue && remaps_ && queue.submitted() == next.until &&
-            !queue.marks_each_submit()) {
+            B::traits.maps != map_style::blocking) {
             UMEM_TRY(map_behind(next));
         }
         if (next.end || (queue.has_ended(next.until) && !(can_enqueue && next.foreign_work))) {

@@ -91,6 +91,7 @@ private:
         UMEM_TRY(declared != nullptr ? make_claims_resident(device) : result<void>{});
         UMEM_TRY(prepare_buffers(device, queue));
         checks_ = claims_checked_memory(device);
+        device.to_prefetch.clear();
         if (checks_ || !queue.in_order() || queue.marks_each_submit() ||
             !is_prepared(device, queue)) {
             UMEM_TRY(prepare(device, lock, queue));
@@ -99,6 +100,7 @@ private:
         // Only a marker at its own end tells a view that a submit which overlaps another has ended.
         marks_ = marks_ || (queue.has_open_submit() && !device.buffer_claims.empty());
         enter();
+        prefetch_taken(device, queue);
         note_buffers(device, queue, at_);
         if (declared != nullptr) {
             *declared = pointers_to_declare(device, queue, at_);

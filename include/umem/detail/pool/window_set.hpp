@@ -14,6 +14,9 @@ public:
     [[nodiscard]] bool empty() const { return windows_.empty(); }
     [[nodiscard]] range back() const { return windows_.back(); }
 
+    /// From the first window to the last. There is at least one.
+    [[nodiscard]] range hull() const { return {windows_.front().begin, windows_.back().end}; }
+
     [[nodiscard]] std::size_t bytes() const {
         std::size_t total = 0;
         for (const range& window : windows_) {

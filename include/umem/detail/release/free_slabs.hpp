@@ -56,7 +56,7 @@ result<void> free_slabs(device_state<B>& device, device_lock& lock, heap_state<B
             heap.checks->forget_slab(*record);
         }
     }
-    if (heap.needs_maps && B::traits.unmaps_before_free) {
+    if (heap.needs_maps && B::traits.maps == map_style::required) {
         result<void> unmapped = unmap_for_good(device, lock, heap, slabs);
         if (!unmapped && unmapped.error().code() != errc::device_lost) {
             return unmapped;

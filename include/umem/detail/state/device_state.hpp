@@ -116,6 +116,7 @@ struct device_state : counted {
     bool claims_host = false;      ///< The claims may include memory that umem knows nothing of.
     std::vector<heap_state<B>*> wanted_heaps;
     std::vector<handed_in> mail;
+    std::vector<block> to_prefetch;
 
 private:
     class away_scope {
@@ -143,7 +144,9 @@ template <backend B>
 result<void> ensure_own_queue(device_state<B>& device, ref<queue_state<B>>& made) {
     if (!made) {
         typename B::queue_type queue{};
-        UMEM_TRY(device.calls.call([&](B& calls) { return calls.create_queue(queue); }));
+        const own_queue_role role =
+            &made == &device.own_queue ? own_queue_role::prompt : own_queue_role::waiting;
+        UMEM_TRY(device.calls.call([&](B& calls) { return calls.create_queue(queue, role); }));
         made = make_ref<queue_state<B>>(device.calls, queue, std::nullopt);
         made->bit = 1;
     }
