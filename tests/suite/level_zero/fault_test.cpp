@@ -118,11 +118,11 @@ TEST_CASE("Level Zero: a hand-over that fails half-way leaves no prefetch behind
     const queue on = m.make_queue(any_sort(m));
     const auto heap = m.make_heap();
     int* value = new_ints(heap);
-    // On a busy queue, umem hands the slab over on a list of its own.
-    if (GENERATE(false, true)) {
+    const bool busy = GENERATE(false, true);
+    if (busy) {
         on.submit({}, no_work).value();
     }
-    fail_call("zeCommandListAppendBarrier", GENERATE(1U, 2U));
+    fail_call(GENERATE(range(1U, 8U)));
     const umem::result<void> added = add(on, value, 1);
     CHECK((added || added.error().driver_code() == facts::passing_failure));
     strict::clear_failure();
@@ -130,20 +130,23 @@ TEST_CASE("Level Zero: a hand-over that fails half-way leaves no prefetch behind
     heap.trim().value(); // The audit sees a free of memory that a prefetch still names.
 }
 
-// Hidden, since it needs a process in which the loader finds no driver.
-TEST_CASE("Level Zero: with no driver, adopting gives the loader's code", "[.no-driver]") {
-    if (GENERATE(false, true)) {
-        REQUIRE(zeInit(0) == ZE_RESULT_ERROR_UNINITIALIZED);
+TEST_CASE("Level Zero: with no driver, adopting gives the loader's code", "[no-driver]") {
+    const auto adopt = [] {
+        return device::adopt(made_up<ze_context_handle_t>(), made_up<ze_device_handle_t>());
+    };
+    const umem::result<device> before_start = adopt();
+    if (zeInit(0) == success) {
+        return skip("the loader has a driver");
     }
-    const umem::result<device> adopted =
-        device::adopt(made_up<ze_context_handle_t>(), made_up<ze_device_handle_t>());
-    REQUIRE_FALSE(adopted);
-    CHECK(adopted.error().driver_code() == ZE_RESULT_ERROR_UNINITIALIZED);
-    CHECK_THAT(adopted.error().message(), contains_text("ZE_RESULT_ERROR_UNINITIALIZED"));
+    for (const umem::result<device>& adopted : {before_start, adopt()}) {
+        REQUIRE_FALSE(adopted);
+        CHECK(adopted.error().driver_code() == ZE_RESULT_ERROR_UNINITIALIZED);
+        CHECK_THAT(adopted.error().message(), contains_text("ZE_RESULT_ERROR_UNINITIALIZED"));
+    }
 }
 
-// Hidden: check-leaks runs it, to see that the loader's leak checker notices what umem leaves.
-TEST_CASE("Level Zero: an abandoned device leaks its slab", "[.planted-leak]") {
+// check-leaks runs it alone, to see that the loader's leak checker notices what umem leaves.
+TEST_CASE("Level Zero: an abandoned device leaks its slab", "[level-zero][leaks][planted-leak]") {
     machine m;
     m.audit.leaks_expected = true;
     const auto heap = m.make_heap();
