@@ -15,6 +15,7 @@ simulator = shared_library(
   '../strict_hip/control.cpp',
   common_sources,
   dependencies: dependency('threads'),
+  override_options: driver_build,
 )
 
 # For #include <control.hpp> and <simulator/...>. The simulator is idle until a driver starts it.

@@ -14,6 +14,7 @@ strict_hip = shared_library(
   'streams.cpp',
   'transfers.cpp',
   dependencies: [hip_headers_dep, simulator_dep],
+  override_options: driver_build,
 )
 
 # In place of hip_dep.

@@ -14,6 +14,7 @@ strict_level_zero = shared_module(
   'queues.cpp',
   dependencies: [level_zero_headers_dep, simulator_dep],
   gnu_symbol_visibility: 'hidden',
+  override_options: driver_build,
 )
 
 # The loader opens the driver, so a test names strict_level_zero in `depends` and sets this.

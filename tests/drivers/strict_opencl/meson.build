@@ -15,6 +15,7 @@ strict_layer = shared_library(
   'layer.cpp',
   'ledger.cpp',
   'ordering.cpp',
+  'protection.cpp',
   'queues.cpp',
   'rect_commands.cpp',
   'svm_commands.cpp',
@@ -22,6 +23,7 @@ strict_layer = shared_library(
   common_sources,
   dependencies: [opencl_dep, dependency('threads')],
   gnu_symbol_visibility: 'hidden',
+  override_options: driver_build,
 )
 
 # For #include <strict_opencl/control.hpp>. Linking the layer does not switch it on; strict_env does.

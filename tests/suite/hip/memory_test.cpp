@@ -77,13 +77,15 @@ TEST_CASE("HIP memory: the capabilities agree with the driver", "[hip]") {
           (!on_nvidia && properties.pageableMemoryAccess != 0));
 }
 
-TEST_CASE("HIP memory: managed memory is refused on NVIDIA, and only there", "[hip]") {
+TEST_CASE("HIP memory: managed memory is refused on NVIDIA, or where the host is locked out",
+          "[hip]") {
     const rig r;
     const umem::wish wish =
         GENERATE(umem::wish{policy_id::coarse_grain_mapped}, umem::wish{policy_id::usm},
                  umem::wish{policy_id::auto_zero_copy});
     const auto heap = umem::choose_heap(r.gpu, {wish});
-    if (on_nvidia) {
+    const hipDeviceProp_t properties = support::hip::properties_of(r.session.driver.ordinal());
+    if (on_nvidia || (properties.managedMemory != 0 && properties.concurrentManagedAccess == 0)) {
         check_error(heap, errc::unsupported);
     } else {
         CHECK_NOTHROW(heap.value());
