@@ -106,7 +106,8 @@ void thread_running(arguments) {
             void* block = own.heap.allocate(4096).value();
             const bool only_pool = round > 10 && !facts::takes_calls_at_exit;
             // A driver that is exiting may refuse these.
-            const bool served = only_pool || (own.queue.fill(block, round, 1) && own.queue.finish());
+            const bool served =
+                only_pool || (own.queue.fill(block, round, 1) && own.queue.finish());
             if (!served || !own.heap.deallocate(block)) {
                 return;
             }
