@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <mutex>
 #include <optional>
 #include <string>
 
@@ -21,6 +22,8 @@ namespace {
 
 constexpr std::size_t arena_size = twin_pages::arena_size;
 constexpr long read_write = PROT_READ | PROT_WRITE;
+// A page that can be written can be read too, so this opens it and yet marks it as closed.
+constexpr long closed_but_in_use = PROT_WRITE;
 
 long checked(long result, const char* what) {
     if (result == -1) {
@@ -70,6 +73,12 @@ arena& the_arena() {
     return immortal<arena>();
 }
 
+/// The runs that keep their protection, and now show their device copy.
+struct runs_in_use {
+    std::mutex mutex; ///< Held for each change of view or protection.
+    std::map<const void*, const void*> ends;
+};
+
 } // namespace
 
 std::unique_ptr<twin_pages> twin_pages::create(std::size_t bytes) {
@@ -89,6 +98,16 @@ std::unique_ptr<twin_pages> twin_pages::create(std::size_t bytes) {
 
 std::uintptr_t twin_pages::arena_start() {
     return std::bit_cast<std::uintptr_t>(the_arena().shown);
+}
+
+int twin_pages::protect(void* begin, std::size_t bytes, int protection) {
+    auto& in_use = immortal<runs_in_use>();
+    const std::lock_guard lock{in_use.mutex};
+    const auto after = in_use.ends.upper_bound(begin);
+    const bool deferred =
+        protection == PROT_NONE && after != in_use.ends.begin() && begin < std::prev(after)->second;
+    return static_cast<int>(
+        syscall(SYS_mprotect, begin, bytes, deferred ? closed_but_in_use : protection));
 }
 
 twin_pages::~twin_pages() {
@@ -119,16 +138,21 @@ void twin_pages::show(view wanted) {
     if (wanted == shown_) {
         return;
     }
-    closed_ = closed_runs();
+    auto& in_use = immortal<runs_in_use>();
+    const std::lock_guard lock{in_use.mutex};
+    if (keeps_protection_ && wanted == view::device) {
+        in_use.ends[address()] = address() + size_;
+    } else {
+        in_use.ends.erase(address());
+    }
+    const std::vector<std::span<std::byte>> closed = closed_runs();
     shown_ = wanted;
     // Run by run, so that no closed page is open for a moment.
     std::byte* next = address();
-    if (wanted != view::device) {
-        for (const std::span<std::byte> closed : closed_) {
-            place({next, closed.data()}, read_write);
-            place(closed, PROT_NONE);
-            next = closed.data() + closed.size();
-        }
+    for (const std::span<std::byte> run : closed) {
+        place({next, run.data()}, read_write);
+        place(run, wanted == view::device ? closed_but_in_use : PROT_NONE);
+        next = run.data() + run.size();
     }
     place({next, address() + size_}, read_write);
 }
@@ -148,8 +172,8 @@ void twin_pages::place(std::span<std::byte> part, long protection) const {
 }
 
 std::vector<std::span<std::byte>> twin_pages::closed_runs() const {
-    if (!keeps_protection_ || shown_ == view::device) {
-        return closed_;
+    if (!keeps_protection_) {
+        return {};
     }
     std::vector<std::span<std::byte>> runs;
     std::byte* next = address();

@@ -25,6 +25,9 @@ public:
     static std::unique_ptr<twin_pages> create(std::size_t bytes);
     /// The arena's first address. No pointer outside it has ever been allocated.
     static std::uintptr_t arena_start();
+    /// An mprotect within one run of pages that `show` cannot lose, and that closes nothing under
+    /// a running kernel. Needs no lock.
+    static int protect(void* begin, std::size_t bytes, int protection);
 
     twin_pages(const twin_pages&) = delete;
     twin_pages& operator=(const twin_pages&) = delete;
@@ -42,7 +45,7 @@ public:
 
     /// From now on `show` keeps the pages that the application has closed with mprotect, which
     /// costs it a read of /proc/self/maps. They are open while the device copy is shown, since
-    /// kernels use the same address, and the application must not protect them during that time.
+    /// kernels use the same address.
     void keep_protection() { keeps_protection_ = true; }
     /// Always false without `keep_protection`.
     [[nodiscard]] bool has_closed_pages() const { return !closed_runs().empty(); }
@@ -57,7 +60,6 @@ private:
     std::size_t size_;
     view shown_ = view::host;
     bool keeps_protection_ = false;
-    std::vector<std::span<std::byte>> closed_; ///< As of the last change of view.
 };
 
 } // namespace strict

@@ -54,6 +54,22 @@ TEST_CASE_METHOD(rig, "Closed pages stay closed through kernels, fills and maps"
     CHECK(is_readable(closed));
 }
 
+TEST_CASE_METHOD(rig, "Pages may be opened and closed while kernels run") {
+    pose_as_nvidia(true);
+    int* const value = page_from(allocate(2 * page));
+    fill(first, value, 0, page);
+    for (int round = 0; round < 200; ++round) {
+        const bool opens = round % 2 == 1;
+        launch(first, "add", value, 1);
+        flush(first);
+        std::this_thread::sleep_for(std::chrono::microseconds(5 * round));
+        REQUIRE(mprotect(value, page, opens ? PROT_READ | PROT_WRITE : PROT_NONE) == 0);
+        finish(first);
+        REQUIRE(is_readable(value) == opens);
+    }
+    CHECK(read_device(first, value) == 200);
+}
+
 TEST_CASE_METHOD(rig, "Freeing closed pages is a breach") {
     pose_as_nvidia(true);
     const bool closed = GENERATE(false, true);
