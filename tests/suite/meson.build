@@ -1,5 +1,6 @@
 suite_sources = files('lost_store_test.cpp')
 subdir('ordering')
+subdir('pages')
 subdir('policies')
 subdir('pool')
 subdir('transfers')
