@@ -11,7 +11,6 @@
 
 namespace solver {
 
-constexpr std::size_t plate_side = 256;
 constexpr float top_edge = 1;
 
 struct solution {
@@ -22,10 +21,10 @@ struct solution {
 /// The host's part of the iteration. `relax(colour, omega)` updates the cells of one colour and
 /// returns their largest residual. Omega follows Chebyshev's schedule, so it changes at every
 /// step. Returns the number of steps.
-int iterate_until_converged(auto relax) {
-    constexpr float tolerance = 1e-5F;
+int iterate_until_converged(std::size_t plate_side, auto relax) {
+    constexpr float tolerance = 1e-3F;
     constexpr int most_steps = 5000;
-    const double jacobi_radius = std::cos(std::numbers::pi / (plate_side + 1));
+    const double jacobi_radius = std::cos(std::numbers::pi / static_cast<double>(plate_side + 1));
 
     double omega = 1;
     for (int step = 0; step < most_steps; ++step) {
@@ -38,13 +37,13 @@ int iterate_until_converged(auto relax) {
 }
 
 /// The reference: one plain array with a border, and no device.
-inline solution solve_on_cpu() {
-    constexpr std::size_t stride = plate_side + 2;
+inline solution solve_on_cpu(std::size_t plate_side) {
+    const std::size_t stride = plate_side + 2;
     std::vector<float> grid(stride * stride);
     std::fill_n(grid.begin(), stride, top_edge);
 
     solution result;
-    result.steps = iterate_until_converged([&](int colour, float omega) {
+    result.steps = iterate_until_converged(plate_side, [&](int colour, float omega) {
         float largest = 0;
         for (std::size_t row = 0; row < plate_side; ++row) {
             const std::size_t first = (row + static_cast<std::size_t>(colour)) % 2;
