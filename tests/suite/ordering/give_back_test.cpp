@@ -146,9 +146,6 @@ TEST_CASE("A device's finish covers a queue that was dropped or detached") {
 
 TEST_CASE("Maps behind a pending wait hold up a host task, but not a stranger", "[strict]") {
     const rig r;
-    if (!r.has_coarse_memory()) {
-        return skip(no_coarse_memory);
-    }
     int* value = new_int(r.heap, 1);
     add(r.main, value, 10).value();
     const event end = r.main.record().value();
@@ -162,7 +159,12 @@ TEST_CASE("Maps behind a pending wait hold up a host task, but not a stranger", 
     other.finish().value();
     int seen = 0;
     other.host_task([&] { seen = *value; }).value();
-    check_waits_for(held, [&] { other.finish_without_remap().value(); });
+    if (facts::maps_behind_work) {
+        check_waits_for(held, [&] { other.finish_without_remap().value(); });
+    } else {
+        other.finish_without_remap().value();
+        held.open();
+    }
     waiting.get().value();
     CHECK(seen == 11);
 }

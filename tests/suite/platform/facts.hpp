@@ -79,6 +79,9 @@ inline constexpr bool tells_device_of_queue = under_test != driver::level_zero;
 /// Level Zero's loader and AMD's runtime free their own state at exit, and a call then crashes.
 inline constexpr bool takes_calls_at_exit = under_test == driver::opencl;
 
+/// AMD's prefetch blocks, so there a wait maps only once its work has ended.
+inline constexpr bool maps_behind_work = under_test != driver::hip;
+
 inline constexpr bool pins_registered_ranges = under_test == driver::hip;
 
 /// So umem frees only in a trim, a shutdown or the device's finish.
