@@ -36,7 +36,7 @@ public:
         return handle_ ? reinterpret_cast<T*>(handle_->on_device) : nullptr;
     }
 
-    /// A view to read. It waits for the work that writes this buffer, and for nothing else.
+    /// A view to read. It waits for the work that writes this buffer, and never for another's.
     result<host_view<const T, Backend>> host(access::read_only mode, slice part = {},
                                              call_site where = call_site::current()) const {
         return open<const T>(mode, part, where);

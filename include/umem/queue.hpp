@@ -125,9 +125,10 @@ public:
     /// pattern's size. Copies-only and ordinary host memory are filled by a host task.
     result<void> fill(void* to, const fill_pattern auto& pattern, std::size_t count,
                       call_site where = call_site::current()) const {
+        // Before any lock is taken, since the pattern may lie on a closed page.
+        const auto bytes = std::bit_cast<std::array<std::byte, sizeof pattern>>(pattern);
         return handle_.run("queue::fill", [&](auto& device, auto& state) {
-            return detail::submit_fill(device, state, to, std::as_bytes(std::span(&pattern, 1)),
-                                       count, where);
+            return detail::submit_fill(device, state, to, bytes, count, where);
         });
     }
 
@@ -168,7 +169,7 @@ public:
             }
             UMEM_TRY(state.require_not_capturing());
             const std::array events{earlier.native()};
-            UMEM_TRY(detail::submit_command(device, state, {}, {}, [&](Backend& calls) {
+            UMEM_TRY(detail::submit_command(device, state, {}, {}, false, [&](Backend& calls) {
                 const std::lock_guard lock(device.mutex);
                 detail::inherit_heaps(state, *earlier.state_);
                 return calls.barrier(state.native(), events);
@@ -236,8 +237,12 @@ public:
             "queue::detach", [](auto& device, auto& lock, auto& state) -> result<void> {
                 UMEM_TRY(device.require_outside_callable("detach a queue"));
                 device.await(lock, [&] { return state.has_enqueued(state.submitted()); });
-                UMEM_TRY(device.calls.require_open());
-                return detail::detach(device, state);
+                result<void> detached = device.calls.require_open();
+                detached = detached ? detail::detach(device, state) : detached;
+                if (device.calls.status() == detail::device_status::lost) {
+                    UMEM_TRY(detail::detach(device, state)); // The caller may still destroy it.
+                }
+                return detached;
             });
     }
 

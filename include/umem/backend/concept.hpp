@@ -46,13 +46,14 @@ struct operand {
     std::size_t allocation_bytes = 0;
     std::atomic<void*>* token = nullptr; ///< The allocation's. A backend may set it once.
     std::size_t pitch = 0;               ///< From one row to the next, for `copy_rows`.
+    bool must_not_block = false; ///< The caller's own, in a copy that umem makes under its lock.
 };
 
 /// A driver's calls and capabilities, with no logic. One object stands for one device, or for
 /// several of one context.
 ///
 /// Every call must be thread-safe, within what a queue's traits allow. Only `close`, `wait`,
-/// `allocate`, `free` and a copy of ordinary host memory may block. A call that fails has no
+/// `allocate`, `free` and what the traits name may block. A call that fails has no
 /// effect. An event's default value means none.
 template <class B>
 concept backend =
@@ -150,6 +151,8 @@ concept pinning_backend = requires(B& driver, void* host, std::size_t bytes, voi
 template <class B>
 concept residency_backend = requires(B& driver, const operand whole) {
     { driver.make_resident(whole) } -> std::same_as<driver_status>;
+    // The host has it again.
+    driver.evict(whole);
 };
 
 } // namespace umem

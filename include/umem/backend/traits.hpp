@@ -23,6 +23,10 @@ struct driver_traits {
 
     map_style maps = map_style::required;
 
+    /// A copy, fill or migration of anything but device memory may block until its queue reaches
+    /// it, and so may every other thread's command on that queue meanwhile.
+    bool commands_block_queue = false;
+
     /// `free` and `unpin` wait for every queue, even those that umem never saw.
     bool free_waits_for_device = false;
 

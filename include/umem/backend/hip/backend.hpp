@@ -20,19 +20,22 @@ public:
     using advice_type = hipMemoryAdvise;
 
     static constexpr driver_traits traits{.maps = map_style::blocking,
+                                          .commands_block_queue = !detail::hip_on_nvidia,
                                           .free_waits_for_device = true};
 
     static result<hip> open(context_type /*none*/, std::span<const int> devices) {
         bool migrates = true;
+        int version = 0;
         result<capabilities> offered =
             common_capabilities(devices, [&](int device) -> result<capabilities> {
                 const result<detail::hip_facts> facts = detail::hip_read_facts(device);
                 UMEM_TRY(facts);
+                version = facts.value().runtime_version;
                 migrates = migrates && detail::hip_migrates(facts.value().properties);
                 return detail::hip_capabilities(facts.value(), devices.size() == 1);
             });
         UMEM_TRY(offered);
-        return hip(devices, migrates, std::move(offered).value());
+        return hip(devices, version, migrates, std::move(offered).value());
     }
 
     [[nodiscard]] const capabilities& offers() const { return capabilities_; }
@@ -46,8 +49,8 @@ public:
     static std::string_view code_name(int code) { return detail::hip_code_name(code); }
 
 private:
-    hip(std::span<const int> devices, bool migrates, capabilities offered)
-        : hip_memory(devices, migrates), capabilities_(std::move(offered)) {}
+    hip(std::span<const int> devices, int version, bool migrates, capabilities offered)
+        : hip_memory(devices, version, migrates), capabilities_(std::move(offered)) {}
 
     capabilities capabilities_;
 };

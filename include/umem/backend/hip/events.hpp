@@ -14,7 +14,9 @@ namespace umem::detail::inline UMEM_HIP_NAMESPACE {
 class hip_event_pool {
 public:
     /// An event belongs to one device, so several devices share no pool.
-    hip_event_pool(int device, bool alone) : device_(device), capacity_(alone ? 256 : 0) {}
+    hip_event_pool(int device, bool alone, int runtime_version)
+        : device_(device), query_reads_stream_(!hip_on_nvidia && runtime_version >= 60'000'000),
+          capacity_(alone ? 256 : 0) {}
 
     /// Call it in `hip_run`. Without the release to the system, non-coherent memory could be stale
     /// after a wait.
@@ -57,9 +59,8 @@ public:
     }
 
     driver_status query(hipEvent_t event, bool& ended) {
-        const driver_status outcome = hip_run(device_, hip_call::ordinary, [&] {
-            return hip_on_nvidia ? hip_query(event, ended) : homes_.check(event, ended);
-        });
+        const driver_status outcome =
+            hip_run(device_, hip_call::ordinary, [&] { return ask(event, ended); });
         return outcome.code == hip_event_homes::refused.code ? driver_status{} : outcome;
     }
 
@@ -78,14 +79,19 @@ public:
     }
 
 private:
+    /// Before ROCm 6 a query ignores the event's stream. Asking after that would also take a lock
+    /// which ROCm 5.2 holds while it waits for the device, and so perhaps for a host task.
+    driver_status ask(hipEvent_t event, bool& ended) {
+        return query_reads_stream_ ? homes_.check(event, ended) : hip_query(event, ended);
+    }
+
     /// AMD's `hipEventSynchronize` locks the event, so another thread's query of it would block.
     driver_status poll(hipEvent_t event) {
         using clock = std::chrono::steady_clock;
         const auto spin_until = clock::now() + std::chrono::milliseconds(2);
         for (backoff pace;;) {
             bool ended = false;
-            if (const driver_status outcome = homes_.check(event, ended);
-                outcome.code != 0 || ended) {
+            if (const driver_status outcome = ask(event, ended); outcome.code != 0 || ended) {
                 return outcome;
             }
             clock::now() < spin_until ? std::this_thread::yield() : pace.pause();
@@ -101,6 +107,7 @@ private:
     }
 
     int device_;
+    bool query_reads_stream_;
     std::size_t capacity_;
     std::mutex mutex_;
     std::vector<hipEvent_t> spare_;

@@ -11,6 +11,7 @@ namespace umem::detail::inline UMEM_HIP_NAMESPACE {
 struct hip_facts {
     hipDeviceProp_t properties{};
     int native_atomics = 0;
+    int runtime_version = HIP_VERSION;
 };
 
 inline result<hip_facts> hip_read_facts(int device) {
@@ -20,6 +21,7 @@ inline result<hip_facts> hip_read_facts(int device) {
         if (const hipError_t code = hipGetDeviceCount(&count); code != hipSuccess || count == 0) {
             return {"hipGetDeviceCount", code != hipSuccess ? code : hipErrorNoDevice};
         }
+        static_cast<void>(hipRuntimeGetVersion(&facts.runtime_version));
         const hipError_t code = hipGetDeviceProperties(&facts.properties, device);
 #if UMEM_HIP_ON_NVIDIA
         cudaDeviceGetAttribute(&facts.native_atomics, cudaDevAttrHostNativeAtomicSupported, device);

@@ -12,8 +12,8 @@ namespace umem::detail::inline UMEM_HIP_NAMESPACE {
 /// The HIP calls that differ by the kind of memory. Thread-safe.
 class hip_memory : public hip_streams {
 public:
-    hip_memory(std::span<const int> devices, bool migrates)
-        : hip_streams(devices), migrates_(migrates) {}
+    hip_memory(std::span<const int> devices, int runtime_version, bool migrates)
+        : hip_streams(devices, runtime_version), migrates_(migrates) {}
 
     driver_status allocate(allocation& memory, hipStream_t /*own*/) const {
         if (memory.kind == memory_kind::system) {

@@ -17,9 +17,10 @@ public:
     /// Destroying it lets go too, so that no callback outlasts an abandoned device.
     using hold_type = std::unique_ptr<std::promise<void>>;
 
-    explicit hip_streams(std::span<const int> devices)
+    hip_streams(std::span<const int> devices, int runtime_version)
         : devices_(devices.begin(), devices.end()),
-          events_(std::make_unique<hip_event_pool>(devices.front(), devices.size() == 1)) {}
+          events_(std::make_unique<hip_event_pool>(devices.front(), devices.size() == 1,
+                                                   runtime_version)) {}
 
     void close() { events_->close(); }
 

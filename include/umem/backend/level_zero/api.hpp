@@ -45,7 +45,14 @@ constexpr std::string_view ze_code_name(int code) {
 #undef UMEM_NAME
 }
 
+constexpr bool ze_means_lost(int code) {
+    return code == ZE_RESULT_ERROR_DEVICE_LOST || code == ZE_RESULT_ERROR_DEVICE_REQUIRES_RESET;
+}
+
 inline result<void> ze_checked(const char* call, ze_result_t code) {
+    if (ze_means_lost(code)) {
+        return driver_error(errc::device_lost, call, ze_code_name(code), code);
+    }
     return checked(call, code, ze_code_name);
 }
 

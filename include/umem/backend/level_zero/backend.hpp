@@ -39,7 +39,7 @@ public:
     static std::string_view code_name(int code) { return detail::ze_code_name(code); }
 
     static bool is_lost(int code, const level_zero_queue& /*idle*/) {
-        return code == ZE_RESULT_ERROR_DEVICE_LOST || code == ZE_RESULT_ERROR_DEVICE_REQUIRES_RESET;
+        return detail::ze_means_lost(code);
     }
 
 private:

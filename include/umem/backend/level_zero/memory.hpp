@@ -2,6 +2,7 @@
 
 #include <umem/backend/level_zero/lists.hpp>
 #include <umem/backend/system_memory.hpp>
+#include <umem/detail/pool/size_class.hpp>
 
 #include <cstdint>
 #include <span>
@@ -49,7 +50,7 @@ public:
         }
     }
 
-    /// The token says that it is resident, which it stays until it is freed.
+    /// The token says that it is resident.
     driver_status make_resident(const operand& whole) const {
         if (facts().pages_on_demand || whole.token->load() != nullptr) {
             return {};
@@ -63,6 +64,16 @@ public:
         }
         whole.token->store(whole.allocation_base);
         return {};
+    }
+
+    /// Intel's driver takes resident shared memory from the host at every launch.
+    void evict(const operand& whole) const {
+        if (is_shared(whole.kind) && whole.token->exchange(nullptr) != nullptr) {
+            for (ze_device_handle_t device : facts().devices) {
+                zeContextEvictMemory(facts().context, device, whole.allocation_base,
+                                     whole.allocation_bytes);
+            }
+        }
     }
 
     /// An event's scope makes the device's writes visible. What is mapped on the prompt list is
@@ -85,6 +96,12 @@ public:
             return ze_in_turn(
                 [&] { return signal != nullptr ? ze_barrier(list, nullptr) : driver_status{}; },
                 [&]() -> driver_status {
+                    // Intel's driver makes a small plain copy on the CPU, once the list has
+                    // drained.
+                    if ((to.must_not_block || from.must_not_block) && bytes <= 4 * mib) {
+                        return copy_region(list, to.pointer, bytes, from.pointer, bytes, bytes, 1,
+                                           signal);
+                    }
                     return {"zeCommandListAppendMemoryCopy",
                             zeCommandListAppendMemoryCopy(list, to.pointer, from.pointer, bytes,
                                                           signal, 0, nullptr)};
@@ -102,18 +119,14 @@ public:
                             std::size_t row_bytes, std::size_t rows) const {
         const std::size_t most_rows = UINT32_MAX / std::max(to.pitch, from.pitch);
         return enqueue(on, {}, nullptr, [&](auto list, auto /*signal*/) {
-            ze_result_t code = ZE_RESULT_SUCCESS;
-            for (std::size_t row = 0; row < rows && code == ZE_RESULT_SUCCESS; row += most_rows) {
-                ze_copy_region_t region{};
-                region.width = static_cast<std::uint32_t>(row_bytes);
-                region.height = static_cast<std::uint32_t>(std::min(most_rows, rows - row));
-                code = zeCommandListAppendMemoryCopyRegion(
-                    list, static_cast<std::byte*>(to.pointer) + (row * to.pitch), &region,
-                    static_cast<std::uint32_t>(to.pitch), 0,
-                    static_cast<std::byte*>(from.pointer) + (row * from.pitch), &region,
-                    static_cast<std::uint32_t>(from.pitch), 0, nullptr, 0, nullptr);
+            driver_status outcome;
+            for (std::size_t row = 0; row < rows && outcome.code == 0; row += most_rows) {
+                outcome = copy_region(
+                    list, static_cast<std::byte*>(to.pointer) + (row * to.pitch), to.pitch,
+                    static_cast<std::byte*>(from.pointer) + (row * from.pitch), from.pitch,
+                    row_bytes, std::min(most_rows, rows - row), nullptr);
             }
-            return driver_status{"zeCommandListAppendMemoryCopyRegion", code};
+            return outcome;
         });
     }
 
@@ -163,6 +176,19 @@ private:
         return memory.kind == memory_kind::fine_grain
                    ? ze_fine_grain_source(offered, memory.atomics)
                    : memory.kind;
+    }
+
+    static driver_status copy_region(ze_command_list_handle_t list, void* to, std::size_t to_pitch,
+                                     const void* from, std::size_t from_pitch,
+                                     std::size_t row_bytes, std::size_t rows,
+                                     ze_event_handle_t signal) {
+        ze_copy_region_t region{};
+        region.width = static_cast<std::uint32_t>(row_bytes);
+        region.height = static_cast<std::uint32_t>(rows);
+        return {"zeCommandListAppendMemoryCopyRegion",
+                zeCommandListAppendMemoryCopyRegion(
+                    list, to, &region, static_cast<std::uint32_t>(to_pitch), 0, from, &region,
+                    static_cast<std::uint32_t>(from_pitch), 0, signal, 0, nullptr)};
     }
 
     static bool is_shared(memory_kind kind) {

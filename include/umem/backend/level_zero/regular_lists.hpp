@@ -87,10 +87,16 @@ private:
 
     /// The device may read a list for a moment after its last event, but not after the next list's.
     driver_status prepare_spare(lane& mine, const level_zero_queue& on) {
-        if (mine.spare == nullptr && mine.executed.size() > 1 &&
-            ze_has_ended(mine.executed[1].end)) {
-            mine.spare = mine.executed.front().list;
-            events_->release(mine.executed.front().end);
+        constexpr std::size_t lists_kept = 16;
+        while (mine.executed.size() > 1 && ze_has_ended(mine.executed[1].end)) {
+            if (mine.spare == nullptr) {
+                mine.spare = mine.executed.front().list;
+                events_->release(mine.executed.front().end);
+            } else if (mine.executed.size() > lists_kept) {
+                destroy(mine.executed.front());
+            } else {
+                break;
+            }
             mine.executed.pop_front();
         }
         if (mine.spare != nullptr) {

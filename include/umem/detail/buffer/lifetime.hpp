@@ -35,13 +35,13 @@ private:
             write_back_unattended(buffer);
         }
         if (buffer.bytes != 0) {
-            const free_order order{.never_used = buffer.uses.empty()};
+            const free_order order{.never_used = buffer.uses.items().empty() && buffer.moved == 0};
             try_deallocate(device, buffer.blocks(), buffer.on_device, {}, order);
             if (buffer.on_host != nullptr) {
                 try_deallocate(device, *heap->buffer_staging, buffer.on_host, {}, order);
             }
         }
-        buffer.uses.clear();
+        buffer.uses = {};
         owns_memory::drop(&buffer);
         owns_handle::drop(heap);
         owns_handle::drop(&device);

@@ -8,12 +8,9 @@
 
 namespace umem::detail {
 
-/// Marks the end of the queue's latest submit, unless the next one names all of its buffers again.
+/// Marks the end of the queue's latest submit, unless the claims name all of its buffers again.
 template <backend B>
 result<void> mark_buffers_left_behind(device_state<B>& device, queue_state<B>& queue) {
-    for (const buffer_claim<B>& claimed : device.buffer_claims) {
-        claimed.buffer->claimed_after = device.clock;
-    }
     const bool all_follow = std::all_of(
         queue.latest_buffers.begin(), queue.latest_buffers.end(), [&](const auto& buffer) {
             return buffer->claimed_after == device.clock ||
@@ -33,15 +30,16 @@ template <backend B>
 result<void> upload_claimed(device_state<B>& device) {
     std::vector<buffer_move<B>> moves;
     for (const auto [buffer, mode] : device.buffer_claims) {
-        std::vector<range> runs = buffer->on_host != nullptr && mode != access::discard
-                                      ? buffer->sides.runs_of(newer::host, {0, buffer->bytes})
-                                      : std::vector<range>{};
-        // Marked at once, since the list may name a buffer twice.
+        if (!buffer->may_need_upload || mode == access::discard) {
+            continue;
+        }
+        buffer->may_need_upload = false;
+        std::vector<range> runs = buffer->sides.runs_of(newer::host, {0, buffer->bytes});
         for (const range& run : runs) {
-            buffer->sides.assign(run, newer::neither);
+            buffer->set_newer(run, newer::neither);
         }
         if (!runs.empty()) {
-            moves.push_back({buffer, std::move(runs)});
+            moves.push_back({ref(buffer), std::move(runs)});
         }
     }
     if (moves.empty()) {
@@ -49,25 +47,20 @@ result<void> upload_claimed(device_state<B>& device) {
     }
     const result<fence<B>> end =
         enqueue_moves(device, *device.own_queue, moves, direction::to_device);
-    if (end) {
-        return {};
+    if (!end) {
+        undo_upload(moves);
+        return end.error();
     }
-    for (const auto& [buffer, runs] : moves) {
-        for (const range& run : runs) {
-            buffer->sides.assign(run, newer::host);
-        }
-    }
-    return end.error();
+    device.uploads.push_back({end.value(), std::move(moves)});
+    device.claims_moved = device.clock;
+    return {};
 }
 
 template <backend B>
-result<void> order_behind_uploads(device_state<B>& device, queue_state<B>& queue) {
+result<void> order_behind_moves(device_state<B>& device, queue_state<B>& queue) {
     queue_state<B>& own = *device.own_queue;
-    tick latest = 0;
-    for (const buffer_claim<B>& claimed : device.buffer_claims) {
-        latest = std::max(latest, claimed.buffer->uploaded);
-    }
-    if (latest <= queue.behind_upload || own.has_ended(latest)) {
+    const tick latest = device.claims_moved;
+    if (latest <= queue.behind_moves || own.has_ended(latest)) {
         return {};
     }
     const result<fence<B>> end = own.marker_for(latest);
@@ -75,7 +68,7 @@ result<void> order_behind_uploads(device_state<B>& device, queue_state<B>& queue
     UMEM_TRY(own.flush());
     const typename B::event_type event = end.value()->native();
     UMEM_TRY(queue.barrier({&event, 1}));
-    queue.behind_upload = latest;
+    queue.behind_moves = latest;
     return {};
 }
 
@@ -86,8 +79,10 @@ result<void> prepare_buffers(device_state<B>& device, queue_state<B>& queue) {
     if (device.buffer_claims.empty()) {
         return {};
     }
-    UMEM_TRY(upload_claimed(device));
-    return order_behind_uploads(device, queue);
+    UMEM_TRY(settle_uploads(device));
+    UMEM_TRY(device.unreported.take());
+    UMEM_TRY(device.claims_upload ? upload_claimed(device) : result<void>{});
+    return order_behind_moves(device, queue);
 }
 
 /// Counts the submit at `at` as using the claimed buffers.
@@ -106,6 +101,7 @@ void note_buffers(device_state<B>& device, queue_state<B>& queue, tick at) {
         if (mode != access::read) {
             user.last_write = at;
             buffer->note_write({0, buffer->bytes}, newer::device);
+            buffer->may_need_upload = false;
         }
     }
 }

@@ -20,10 +20,11 @@ public:
     result<void> run(call_site where) {
         buffer_state<B>& buffer = *buffer_;
         UMEM_TRY(ensure_host_side(where));
-        if (mode_ != access::discard) {
-            stale_ = buffer.sides.runs_of(newer::device, part_);
-        }
+        find_stale();
         UMEM_TRY(wait_for_work());
+        UMEM_TRY(settle_uploads(*device_));
+        UMEM_TRY(device_->unreported.take());
+        find_stale();
         UMEM_TRY(download(*device_->own_queue));
         if (mode_ != access::read) {
             buffer.note_write(part_, newer::host);
@@ -32,6 +33,12 @@ public:
     }
 
 private:
+    void find_stale() {
+        if (mode_ != access::discard) {
+            stale_ = buffer_->sides.runs_of(newer::device, part_);
+        }
+    }
+
     result<void> ensure_host_side(call_site where) {
         buffer_state<B>& buffer = *buffer_;
         if (!buffer.has_two_sides()) {
@@ -60,7 +67,7 @@ private:
 
     [[nodiscard]] std::vector<buffer_use<B>> unfinished() const {
         std::vector<buffer_use<B>> users;
-        for (const buffer_use<B>& user : buffer_->uses) {
+        for (const buffer_use<B>& user : buffer_->uses.items()) {
             if (!user.queue->has_ended(awaited(user))) {
                 users.push_back(user);
             }
@@ -71,40 +78,58 @@ private:
     /// True if a download can follow the work on its own queue, so that one wait does for both.
     [[nodiscard]] bool can_follow(const buffer_use<B>& user) const {
         const queue_state<B>& queue = *user.queue;
-        return !stale_.empty() && queue.ends_with(user.last) && queue.is_attached() &&
-               !queue.has_open_submit() && !queue.marks_each_submit() &&
-               std::all_of(buffer_->uses.begin(), buffer_->uses.end(), [&](const auto& other) {
-                   // The work itself is behind any upload.
-                   return other.queue == user.queue || other.queue->has_ended(awaited(other)) ||
-                          (other.queue == device_->own_queue && other.last < user.last);
-               });
+        return !stale_.empty() && queue.ends_with(awaited(user)) && queue.is_attached() &&
+               !queue.has_open_submit() && !queue.marks_each_submit();
+    }
+
+    /// A host task may not wait, but the work before it has ended, as its marker tells.
+    result<void> require_no_wait(const std::vector<buffer_use<B>>& users) {
+        for (const buffer_use<B>& user : users) {
+            UMEM_TRY(user.queue->poll());
+        }
+        return unfinished().empty() ? result<void>{}
+                                    : device_->require_outside_callable("wait for a buffer");
     }
 
     result<void> wait_for_work() {
         const std::vector<buffer_use<B>> users = unfinished();
         if (users.empty()) {
-            return {};
+            return wait_for_moves();
         }
-        const auto latest =
-            std::max_element(users.begin(), users.end(),
-                             [](const auto& a, const auto& b) { return a.last < b.last; });
-        if (can_follow(*latest)) {
-            UMEM_TRY(device_->require_outside_callable("wait for a buffer"));
-            UMEM_TRY(latest->queue->require_not_capturing());
-            UMEM_TRY(download(*latest->queue));
-        }
-        drain<B> wait(*device_, false);
-        bool any = false;
-        for (const buffer_use<B>& user : users) {
-            if (!user.queue->has_ended(awaited(user))) {
+        if (device_->callers.includes_this_thread()) {
+            UMEM_TRY(require_no_wait(users));
+        } else if (users.size() == 1 && can_follow(users[0])) {
+            UMEM_TRY(users[0].queue->require_not_capturing());
+            UMEM_TRY(download(*users[0].queue));
+        } else {
+            drain<B> wait(*device_, false);
+            for (const buffer_use<B>& user : users) {
                 wait.add_fence(*user.queue, awaited(user), {});
-                any = true;
             }
+            UMEM_TRY(wait.run(*lock_));
         }
-        UMEM_TRY(any ? wait.run(*lock_) : result<void>{});
         for (const buffer_use<B>& user : users) {
             UMEM_TRY(user.queue->unreported.take());
         }
+        return wait_for_moves();
+    }
+
+    /// An upload may be reading what the view will write. It waits for no other queue.
+    result<void> wait_for_moves() {
+        queue_state<B>& own = *device_->own_queue;
+        const tick until = buffer_->moved;
+        if (mode_ == access::read || own.has_ended(until)) {
+            return {};
+        }
+        const result<fence<B>> end = own.marker_for(until);
+        UMEM_TRY(end);
+        return wait_on(own, end.value(), until);
+    }
+
+    result<void> wait_on(queue_state<B>& lane, const fence<B>& end, tick until) {
+        UMEM_TRY(lane.flush());
+        UMEM_TRY(wait_unlocked<B>(*device_, *lock_, {end}));
+        lane.complete(until);
         return {};
     }
 
@@ -113,18 +138,15 @@ private:
             return {};
         }
         const result<fence<B>> end =
-            enqueue_moves<B>(*device_, lane, {{buffer_, stale_}}, direction::to_host);
+            enqueue_moves<B>(*device_, lane, {{ref(buffer_), stale_}}, direction::to_host);
         UMEM_TRY(end);
-        const tick at = lane.submitted();
-        UMEM_TRY(lane.flush());
-        UMEM_TRY(wait_unlocked<B>(*device_, *lock_, {end.value()}));
-        lane.complete(at);
+        UMEM_TRY(wait_on(lane, end.value(), lane.submitted()));
         if (end.value()->has_failed()) {
-            UMEM_TRY(lane.unreported.take());
+            static_cast<void>(lane.unreported.take()); // It is this one, or its cause.
             return end.value()->outcome();
         }
         for (const range& run : std::exchange(stale_, {})) {
-            buffer_->sides.assign(run, newer::neither);
+            buffer_->set_newer(run, newer::neither);
         }
         return {};
     }

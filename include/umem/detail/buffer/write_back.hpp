@@ -24,6 +24,11 @@ result<void> write_back(buffer_state<B>& buffer) {
     }
     device_state<B>& device = buffer.owner();
     device_lock lock(device.mutex);
+    if (buffer.origin->writing_back) {
+        UMEM_TRY(device.require_outside_callable("wait for a buffer"));
+        device.await(lock, [&] { return !buffer.origin->writing_back; });
+    }
+    buffer.origin->writing_back = true;
     // An open view may write more, and a later one widens it again.
     const range changed = buffer.origin->changed;
     if (++buffer.views == 1) {
@@ -32,13 +37,15 @@ result<void> write_back(buffer_state<B>& buffer) {
     lock.unlock();
     const result<std::byte*> source =
         changed.empty() ? nullptr : open_view(buffer, access::read, changed, {});
-    if (!source) {
-        lock.lock();
-        buffer.origin->widen(changed);
-    } else if (!changed.empty()) {
+    if (source && !changed.empty()) {
         std::memcpy(buffer.origin->data + changed.begin, source.value(), changed.size());
         close_view(buffer);
     }
+    lock.lock();
+    if (!source) {
+        buffer.origin->widen(changed);
+    }
+    buffer.origin->writing_back = false;
     close_view(buffer);
     return source ? result<void>{} : source.error();
 }
@@ -61,14 +68,14 @@ template <backend B>
 result<void> write_back_all(device_state<B>& device, device_lock& lock) {
     UMEM_TRY(device.require_outside_callable("shut down"));
     std::vector<buffer_handle<B>> buffers;
+    for (buffer_state<B>* buffer : device.write_back_buffers) {
+        buffers.push_back(buffer_handle<B>::unless_ending(buffer));
+    }
+    // One whose last handle has gone is writing itself back.
     device.await(lock, [&] {
-        // One whose last handle has gone is writing itself back.
-        return std::all_of(
+        return std::none_of(
             device.write_back_buffers.begin(), device.write_back_buffers.end(),
-            [&](buffer_state<B>* buffer) {
-                return buffers.emplace_back(buffer_handle<B>::unless_ending(buffer)).get() !=
-                       nullptr;
-            });
+            [](const buffer_state<B>* buffer) { return buffer->handles.load() == 0; });
     });
     return device.unlocked(lock, [&]() -> result<void> {
         for (const buffer_handle<B>& buffer : std::exchange(buffers, {})) {

@@ -15,12 +15,21 @@ namespace umem::detail {
 /// Submits `command(backend)`, which returns a `driver_status`. Returns its `place_in_order`.
 template <backend B, class Command>
 result<tick> submit_command(device_state<B>& device, queue_state<B>& queue,
-                            std::initializer_list<use> uses, call_site where, Command command) {
+                            std::initializer_list<use> uses, call_site where, bool may_block,
+                            Command command) {
     open_submit<B> submission(device, queue);
     UMEM_TRY(submission.open(std::span(uses), nullptr, where));
     const tick at = submission.place_in_order();
+    may_block = may_block && B::traits.commands_block_queue;
+    if (may_block) {
+        const std::lock_guard lock(device.mutex);
+        ++queue.blocking_commands;
+    }
     driver_status outcome;
     device.calls.unless_abandoned([&](B& calls) { outcome = command(calls); });
+    if (may_block) {
+        --queue.blocking_commands;
+    }
     UMEM_TRY(submission.close(outcome));
     return at;
 }
@@ -29,9 +38,9 @@ result<tick> submit_command(device_state<B>& device, queue_state<B>& queue,
 template <backend B, class Command>
 result<void> submit_on(device_state<B>& device, queue_state<B>& queue, const located& memory,
                        std::size_t bytes, call_site where, Command command) {
-    UMEM_TRY(submit_command(device, queue, {memory.named}, where, [&](B& calls) {
-        return bytes != 0 ? command(calls) : driver_status{};
-    }));
+    UMEM_TRY(
+        submit_command(device, queue, {memory.named}, where, !is_device_only(memory.where.kind),
+                       [&](B& calls) { return bytes != 0 ? command(calls) : driver_status{}; }));
     return {};
 }
 

@@ -60,22 +60,26 @@ driver_status enqueue_rows(B& calls, typename B::queue_type queue, const checked
 template <backend B>
 result<tick> submit_copy(device_state<B>& device, queue_state<B>& queue, const checked_copy& job,
                          fence<B>* done = nullptr) {
-    return submit_command(device, queue, {job.to.named, job.from.named}, job.where, [&](B& calls) {
-        if (!job.shape.is_flat()) {
-            return enqueue_rows(calls, queue.native(), job);
-        }
-        if (job.shape.bytes() == 0) {
-            return driver_status{};
-        }
-        typename B::event_type event{};
-        const driver_status outcome =
-            calls.copy(queue.native(), job.to.where, job.from.where, job.shape.bytes(), {},
-                       done != nullptr ? &event : nullptr);
-        if (done != nullptr && outcome.code == 0) {
-            *done = make_ref<fence_state<B>>(device.calls, event);
-        }
-        return outcome;
-    });
+    const bool may_block =
+        job.to.is_ordinary() || job.from.is_ordinary() ||
+        !(is_device_only(job.to.where.kind) || is_device_only(job.from.where.kind));
+    return submit_command(
+        device, queue, {job.to.named, job.from.named}, job.where, may_block, [&](B& calls) {
+            if (!job.shape.is_flat()) {
+                return enqueue_rows(calls, queue.native(), job);
+            }
+            if (job.shape.bytes() == 0) {
+                return driver_status{};
+            }
+            typename B::event_type event{};
+            const driver_status outcome =
+                calls.copy(queue.native(), job.to.where, job.from.where, job.shape.bytes(), {},
+                           done != nullptr ? &event : nullptr);
+            if (done != nullptr && outcome.code == 0) {
+                *done = make_ref<fence_state<B>>(device.calls, event);
+            }
+            return outcome;
+        });
 }
 
 template <backend B>

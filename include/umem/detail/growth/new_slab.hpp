@@ -18,10 +18,19 @@ std::size_t room_under_limit(const heap_state<B>& heap) {
     return excess(heap.options.max_bytes, reserved) / slab_alignment * slab_alignment;
 }
 
+/// False in a host task or callable, if the driver's free would wait for that very queue.
+template <backend B>
+bool may_free_here(const device_state<B>& device) {
+    return !B::traits.free_waits_for_device || !device.callers.includes_this_thread();
+}
+
 /// Frees empty slabs until `bytes` fit under the heap's limit, if it has enough.
 template <backend B>
 result<void> make_room(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
                        std::size_t bytes) {
+    if (!may_free_here(device)) {
+        return {};
+    }
     UMEM_TRY(free_spares(device, lock, heap, excess(bytes, room_under_limit(heap))));
     for (const ref<heap_state<B>>& relative : heap.relatives()) {
         if (relative.get() != &heap && bytes > room_under_limit(heap)) {
@@ -133,7 +142,7 @@ result<slab*> new_slab_or_less(device_state<B>& device, device_lock& lock, heap_
     if (made || made.error().code() != errc::driver_failure) {
         return made;
     }
-    UMEM_TRY(free_idle_memory(device, lock));
+    UMEM_TRY(may_free_here(device) ? free_idle_memory(device, lock) : result<void>{});
     const std::size_t least = least_slab_size(wanted);
     return least <= room_under_limit(heap) ? new_slab(device, lock, heap, wanted, least) : made;
 }

@@ -47,6 +47,10 @@ void reopen_held(heap_state<B>& heap, slab& record) {
         all_taken ? heap.held.size() : std::min<std::size_t>(heap.taken_below, record.held_index);
     record.held_index = slab::not_held;
     record.named = {};
+    if constexpr (residency_backend<B>) {
+        heap.calls->unless_abandoned(
+            [&](B& calls) { calls.evict(operand_in(record, record.base())); });
+    }
     if (heap.checks) [[unlikely]] {
         heap.checks->slab_given_back(record);
     } else if (heap.lazy) [[unlikely]] {

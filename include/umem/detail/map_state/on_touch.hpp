@@ -93,6 +93,41 @@ bool may_be_touched(heap_state<B>& heap, const slab& record) {
     return held == nullptr || !held->taken || heap.has_ended(heap.stamp_of(record));
 }
 
+/// `give_back_now`, in parts, so that opening the pages of one overlaps mapping the next.
+template <backend B>
+result<void> map_swept(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
+                       const std::vector<slab*>& swept) {
+    constexpr std::size_t part_bytes = 16 * mib;
+    fence_list<B> parts;
+    transfer_builder<B> maps(heap, *device.own_queue, direction::to_host);
+    std::size_t bytes = 0;
+    for (slab* record : swept) {
+        held_slab<B>& held = *heap.held_as(*record);
+        if (held.awaits != nullptr || !heap.failed_transfers.empty()) {
+            continue;
+        }
+        for (const range& window : missing_windows(heap, *record, {})) {
+            for (std::size_t begin = window.begin; begin < window.end; begin += part_bytes) {
+                const range next{begin, std::min(window.end, begin + part_bytes)};
+                UMEM_TRY(maps.move(held, next));
+                if ((bytes += next.size()) >= part_bytes) {
+                    parts.push_back(maps.built()->end);
+                    maps = {heap, *device.own_queue, direction::to_host};
+                    bytes = 0;
+                }
+            }
+        }
+    }
+    UMEM_TRY(device.own_queue->flush());
+    for (const fence<B>& part : parts) {
+        UMEM_TRY(wait_unlocked<B>(device, lock, {part}));
+        settle_known(heap);
+    }
+    std::vector<slab*> still = swept; // Only a wrong program can have submitted meanwhile.
+    std::erase_if(still, [&](const slab* next) { return !may_be_touched(heap, *next); });
+    return give_back_now(device, lock, heap, still);
+}
+
 /// A fault costs about as much as moving 1 MiB there and back. Once faults have cost a quarter of
 /// what all of the heap would, or half of a slab is mapped, mapping the rest is the better bet.
 template <backend B>
@@ -105,14 +140,15 @@ result<void> map_touched(device_state<B>& device, device_lock& lock, heap_state<
     if (++heap.lazy->faults > std::max<std::size_t>(8, heap.counters.reserved_bytes / (4 * mib))) {
         swept = held_in_use(heap);
         std::erase_if(swept, [&](const slab* next) { return !may_be_touched(heap, *next); });
-    } else if (2 * (record.mapped.bytes() + piece.size()) > live) {
+    } else if (heap.held_as(record) != nullptr &&
+               2 * (record.mapped.bytes() + piece.size()) > live) {
         swept.push_back(&record);
     }
     for (slab* next : swept) {
         heap.lazy->note_swept(*next);
     }
     return swept.empty() ? map_closed(device, lock, heap, record, piece)
-                         : give_back_now(device, lock, heap, swept);
+                         : map_swept(device, lock, heap, swept);
 }
 
 /// Runs on the heap's own thread, while the thread that touched `address` waits.

@@ -86,7 +86,8 @@ private:
         const std::span after(&previous, chain != nullptr ? 1U : 0U);
         return lane_->enqueue([&](B& calls, B::queue_type queue, B::event_type& done) {
             if (heap_->holds_mirrored_ranges()) {
-                const operand host{address}; // Its one window is all of it.
+                const operand host{.pointer = address,
+                                   .must_not_block = true}; // Its one window is all of it.
                 const operand& mirror = static_cast<const registered_range&>(record).mirror;
                 return way_ == direction::to_host
                            ? calls.copy(queue, host, mirror, bytes, after, &done)
@@ -146,6 +147,9 @@ void undo_failed_transfers(heap_state<B>& heap) {
             }
             if (failed.way == direction::to_host) {
                 record->mapped.remove(window);
+                if (heap.lazy) {
+                    heap.lazy->note_unmapped(*record); // A host task may have had it opened.
+                }
             } else {
                 record->mapped.add(window);
                 mark_untaken(heap, *record);
@@ -185,7 +189,7 @@ void finish_transfer(heap_state<B>& heap, std::list<transfer<B>>& pending) {
     }
 }
 
-/// Applies the transfers that are known to have ended. Makes no driver call.
+/// Applies the transfers that are known to have ended. Asks the driver nothing.
 template <backend B>
 void settle_known(heap_state<B>& heap) {
     for (transfer_lane<B>& lane : heap.lanes) {

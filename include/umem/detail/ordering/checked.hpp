@@ -44,7 +44,7 @@ void close_host_sides(device_state<B>& device, device_lock& lock,
                       const std::vector<buffer_claim<B>>& claimed, call_site where) {
     queue_state<B>& own = *device.own_queue;
     for (const auto [buffer, mode] : claimed) {
-        const auto uploaded = [&, until = buffer->uploaded]() -> result<bool> {
+        const auto uploaded = [&, until = buffer->moved]() -> result<bool> {
             UMEM_TRY(own.watch(until));
             UMEM_TRY(own.poll());
             return own.has_ended(until);

@@ -116,6 +116,7 @@ public:
             join_idle_task_thread(device, lock, *reached.queue);
         }
         UMEM_TRY(device.calls.require_usable());
+        UMEM_TRY(settle_uploads(device));
         if (!remaps_) {
             for (heap_state<B>* checked : device.checked_heaps) {
                 forget_ended_users(*checked);

@@ -97,13 +97,14 @@ result<void> enqueue_task(device_state<B>& device, device_lock& lock, queue_stat
     UMEM_TRY(resolve_when_enqueued(device, lock, queue, uses));
     if (!device.buffer_claims.empty()) {
         return fail(errc::invalid_argument,
-                    "a host task cannot name a buffer: open a view instead");
+                    "a host task cannot name a buffer, but it can open a view");
     }
     if (queue.traits.synchronous) {
         return fail(errc::unsupported, "a host task needs an asynchronous queue");
     }
     UMEM_TRY(queue.require_own_thread());
     UMEM_TRY(queue.require_not_capturing());
+    UMEM_TRY(mark_buffers_left_behind(device, queue));
     UMEM_TRY(queue.poll()); // Keeps the markers few in a program that never waits.
     for (heap_state<B>* heap : device.wanted_heaps) {
         UMEM_TRY(reclaim_before_submit(device, *heap));
@@ -122,12 +123,15 @@ result<void> enqueue_task(device_state<B>& device, device_lock& lock, queue_stat
         return done.error();
     }
     for (heap_state<B>* heap : device.wanted_heaps) {
+        if (heap->checks) {
+            heap->checks->keep_freed_open();
+        }
         if (heap->changes_hands) {
             hold_for_task(device, *heap, queue, done.value());
         }
     }
     note_claims(device, queue, count_submit(device, queue));
-    queue.latest_buffers.clear(); // `ready` is behind their work.
+    note_buffers(device, queue, 0);
     queue.use_as_marker(done.value());
     queue.tasks.push({ready.value(), std::move(hold), std::move(body)});
     return {};

@@ -30,7 +30,9 @@ result<void> await_turn(device_state<B>& device, device_lock& lock, const queue_
         return {};
     }
     device.awaited_turns[std::this_thread::get_id()] = &queue;
-    device.await(lock, [&] { return !queue.is_lent() || waits_for_this_thread(device, &queue); });
+    device.await(lock, [&] {
+        return !queue.is_lent() || (queue.takes_turns() && waits_for_this_thread(device, &queue));
+    });
     device.awaited_turns.erase(std::this_thread::get_id());
     if (queue.is_lent()) {
         return fail(errc::inside_callable,

@@ -13,14 +13,18 @@ namespace umem::detail {
 /// With no value, every heap that is not `named_only`.
 using use_list = std::optional<std::span<const use>>;
 
+template <class Claim>
+UMEM_HOT void push_claim(std::vector<Claim>& claims, Claim added) {
+    if (claims.size() == claims.capacity()) [[unlikely]] {
+        append_to(claims, added);
+    } else {
+        claims.push_back(added);
+    }
+}
+
 template <backend B>
 UMEM_HOT void add_claim(device_state<B>& device, block_pool& heap, slab* record = nullptr) {
-    const claim<B> added{static_cast<heap_state<B>*>(&heap), record};
-    if (device.claims.size() == device.claims.capacity()) [[unlikely]] {
-        append_to(device.claims, added);
-    } else {
-        device.claims.push_back(added);
-    }
+    push_claim(device.claims, {static_cast<heap_state<B>*>(&heap), record});
 }
 
 /// False for no slab, and for one whose blocks stand for ranges or buffers.
@@ -29,23 +33,23 @@ bool stands_for_itself(const slab_layout& layout) {
     return layout.owner != nullptr && static_cast<heap_state<B>*>(layout.owner)->nameable;
 }
 
+/// False if the entry is not a buffer that can be named.
 template <backend B>
-result<void> claim_buffer(device_state<B>& device, const use& named, std::ptrdiff_t place) {
-    if (named.buffer() == nullptr || named.buffer()->device != &device) {
-        return fail(errc::invalid_argument, "entry ", place,
-                    " of the use list is not a buffer of this device");
+UMEM_HOT bool try_claim_buffer(device_state<B>& device, const use& named) {
+    auto* buffer = static_cast<buffer_state<B>*>(named.buffer());
+    if (buffer == nullptr || buffer->device != &device ||
+        buffer->views.load(std::memory_order_acquire) != 0) [[unlikely]] {
+        return false;
     }
-    auto& buffer = static_cast<buffer_state<B>&>(*named.buffer());
-    if (buffer.views.load(std::memory_order_acquire) != 0) {
-        return fail(errc::view_open, "entry ", place,
-                    " of the use list is a buffer with an open view");
-    }
-    if (buffer.bytes != 0) {
-        add_claim(device, buffer.blocks(), buffer.device_slab);
-        device.buffer_claims.push_back({&buffer, named.mode()});
+    if (buffer->bytes != 0) [[likely]] {
+        add_claim(device, buffer->blocks(), buffer->device_slab);
+        push_claim(device.buffer_claims, {buffer, named.mode()});
+        buffer->claimed_after = device.clock;
+        device.claims_moved = std::max(device.claims_moved, buffer->moved);
+        device.claims_upload = device.claims_upload || buffer->may_need_upload;
         device.claims_need_care = true;
     }
-    return {};
+    return true;
 }
 
 /// An entry of a use list that is not the start of a block.
@@ -53,7 +57,11 @@ template <backend B>
 [[gnu::noinline]] result<void> claim_other(device_state<B>& device, const use& named,
                                            std::ptrdiff_t place) {
     if (named.names_buffer()) {
-        return claim_buffer(device, named, place);
+        return named.buffer() != nullptr && named.buffer()->device == &device
+                   ? fail(errc::view_open, "entry ", place,
+                          " of the use list is a buffer with an open view")
+                   : fail(errc::invalid_argument, "entry ", place,
+                          " of the use list is not a buffer of this device");
     }
     const std::optional<found_block> found = device.slabs.find(named.pointer());
     if (found && stands_for_itself<B>(found->layout)) {
@@ -89,6 +97,8 @@ result<void> resolve(device_state<B>& device, const use_list& uses) {
     device.claims.clear();
     if (device.claims_need_care) [[unlikely]] {
         device.buffer_claims.clear();
+        device.claims_moved = 0;
+        device.claims_upload = false;
         device.claims_need_care = !device.checked_heaps.empty();
     }
     device.claims_host = !uses;
@@ -101,6 +111,9 @@ result<void> resolve(device_state<B>& device, const use_list& uses) {
         return {};
     }
     for (const use& named : *uses) {
+        if (named.names_buffer() && try_claim_buffer(device, named)) {
+            continue;
+        }
         sighting seen = device.slabs.start_at(named.pointer());
         if (stands_for_itself<B>(seen.layout)) [[likely]] {
             add_claim(device, *seen.layout.owner, seen.record);

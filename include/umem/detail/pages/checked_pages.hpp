@@ -23,19 +23,28 @@ public:
     }
 
     /// False unless a live block starts at `base`. Work that is running may go on using it.
-    bool freed(void* base, call_site where) {
+    bool freed(void* base, call_site where, bool after_unseen_work) {
         const std::lock_guard lock(mutex_);
         const auto found = blocks_.find(address_of(base));
         if (found == blocks_.end() || found->second.freed) {
             return false;
         }
         found->second.freed = where;
+        closed_sides_ -= found->second.taken ? 1U : 0U;
+        if (after_unseen_work) {
+            return true; // `close_after_work` follows, once that work is counted.
+        }
         if (running_) {
             to_close_.push_back(found->first);
         } else {
             set_closed(*found, true);
         }
         return true;
+    }
+
+    void close_after_work(void* freed_block) {
+        const std::lock_guard lock(mutex_);
+        to_close_.push_back(address_of(freed_block));
     }
 
     /// A freed block may now be handed out again.
@@ -51,7 +60,10 @@ public:
     void set_block_taken(void* base, std::optional<call_site> by) {
         const std::lock_guard lock(mutex_);
         auto& found = *blocks_.find(address_of(base));
-        if (by.has_value() != found.second.taken.has_value()) {
+        constexpr std::size_t most_closed = 4096; // Each may cost the process two mappings.
+        if (by.has_value() != found.second.taken.has_value() &&
+            (!by || closed_sides_ < most_closed)) {
+            closed_sides_ = by ? closed_sides_ + 1 : closed_sides_ - 1;
             found.second.taken = by;
             set_closed(found, by.has_value());
         }
@@ -87,6 +99,12 @@ public:
         held_.erase(begin);
         blocks_.erase(blocks_.lower_bound(begin), blocks_.lower_bound(begin + record.size()));
         set_access(begin, record.size(), true);
+    }
+
+    /// Until `seal`.
+    void keep_freed_open() {
+        const std::lock_guard lock(mutex_);
+        running_ = true;
     }
 
     /// Opens what work may touch, until `seal`.
@@ -130,6 +148,9 @@ public:
         }
         const block_record& block = found->second;
         taken = block.taken ? block.taken : taken;
+        if (!block.freed && !taken) {
+            return fault_verdict::foreign;
+        }
         text += join(", at byte ", at - found->first, " of the block of ", block.asked,
                      " bytes at ", reinterpret_cast<const void*>(found->first),
                      block.freed ? ", which was freed" : ", while the device held it",
@@ -208,6 +229,7 @@ private:
     std::map<std::uintptr_t, block_record> blocks_;
     std::map<std::uintptr_t, held_slab> held_;
     std::vector<std::uintptr_t> to_close_;
+    std::size_t closed_sides_ = 0;
     bool running_ = false;
 };
 

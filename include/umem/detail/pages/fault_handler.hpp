@@ -54,6 +54,7 @@ public:
             link->store(target.next.load());
             if (first_.load() == nullptr && is_current()) {
                 sigaction(SIGSEGV, &previous_, nullptr);
+                previous_ = older_; // What was put back may still lead here.
             }
             // Under the lock, or a reader could go on from here to a target removed later.
             for (backoff pace; readers_.load() != 0;) {

@@ -32,7 +32,7 @@ public:
     /// Waits only for faults that are being answered.
     void stop() {
         if (!stopped_.exchange(true)) {
-            fault_handler::remove(target_);
+            remove_(target_);
             target_.mailbox.close();
             thread_.join();
         }
@@ -49,6 +49,8 @@ private:
     }
 
     fault_target target_;
+    // Each shared library has a handler of its own, and any of them may end this heap.
+    void (*remove_)(fault_target&) = fault_handler::remove;
     std::atomic<bool> stopped_{false};
     std::thread thread_;
 #else

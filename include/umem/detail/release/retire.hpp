@@ -90,6 +90,9 @@ void collect_frees(device_state<B>& device, heap_state<B>& heap) {
         if (!freed.bytes.empty()) {
             if (queue != nullptr) {
                 count_as_use(device, heap, *static_cast<queue_state<B>*>(queue), *freed.home);
+                if (heap.checks) {
+                    heap.checks->close_after_work(freed.address());
+                }
             }
             heap.checks ? put_in_quarantine(device, heap, freed) : retire(device, heap, freed);
             continue;
@@ -155,7 +158,7 @@ void end_released_holds(device_state<B>& device, heap_state<B>& heap) {
     }
 }
 
-/// Returns to the pool what is already known to be finished. Makes no driver call.
+/// Returns to the pool what is already known to be finished. Asks the driver nothing.
 template <backend B>
 void release_finished(device_state<B>& device, heap_state<B>& heap) {
     collect_frees(device, heap);

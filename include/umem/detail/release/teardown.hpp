@@ -61,6 +61,7 @@ void release_driver_handles(device_state<B>& device, device_lock& lock) {
         heap->failed_transfers.clear();
         release(heap->side_queue);
     }
+    device.uploads.clear();
     std::for_each(device.queues.begin(), device.queues.end(), release);
     release(device.own_queue);
     device.unlocked(lock, [&] { device.calls.unless_abandoned([](B& calls) { calls.close(); }); });

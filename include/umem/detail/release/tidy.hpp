@@ -18,9 +18,11 @@ result<void> detach(device_state<B>& device, queue_state<B>& queue) {
     for (const ref<heap_state<B>>& heap : device.heaps) {
         collect_frees(device, *heap); // A queue-ordered free may name it.
     }
-    UMEM_TRY(queue.is_idle() ? result<void>{} : queue.require_not_capturing());
-    UMEM_TRY(queue.keep_order());
-    UMEM_TRY(queue.cover(queue.submitted()));
+    if (device.calls.status() != device_status::lost) {
+        UMEM_TRY(queue.is_idle() ? result<void>{} : queue.require_not_capturing());
+        UMEM_TRY(queue.is_idle() ? result<void>{} : queue.keep_order());
+        UMEM_TRY(queue.cover(queue.submitted()));
+    }
     device.attached.erase(queue.native());
     if (device.default_queue == &queue) {
         device.default_queue = nullptr;

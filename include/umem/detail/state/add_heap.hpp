@@ -79,6 +79,7 @@ heap_state<B>& emplace_heap(device_state<B>& device, const memory_plan& plan, he
     heap_state<B>& heap = *device.heaps.emplace_back(make_ref<heap_state<B>>(
         device.slabs, plan, options, max_slab / slab_alignment * slab_alignment));
     heap.drop_signal = &device.handles_dropped;
+    heap.calls = &device.calls;
     heap.family = relative != nullptr ? relative->family : make_ref<heap_family<B>>();
     heap.family->members.push_back(&heap);
     add_page_guard(device, heap);
@@ -111,9 +112,12 @@ heap_state<B>& emplace_hidden_heap(device_state<B>& device, heap_state<B>& owner
 template <backend B>
 result<heap_state<B>*> add_heap(device_state<B>& device, device_lock& lock, const memory_plan& plan,
                                 const heap_options& options) {
-    if (options.max_bytes < min_slab_size) {
+    const bool pads = options.checked ||
+                      decide_remap(device.calls.offers(), plan, options).mode == remap::on_touch;
+    const std::size_t least = min_slab_size + (pads ? 2 * page_size() : 0);
+    if (options.max_bytes < least) {
         return fail(errc::invalid_argument, "max_bytes is ", options.max_bytes,
-                    ", but a heap needs at least ", min_slab_size);
+                    ", but a heap needs at least ", least);
     }
     UMEM_TRY(options.checked ? require_checkable(device.calls.offers(), plan) : result<void>{});
     UMEM_TRY(device.calls.require_open());

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <umem/backend/concept.hpp>
+#include <umem/detail/one_or_many.hpp>
 #include <umem/detail/pool/slab.hpp>
 #include <umem/detail/ref.hpp>
 #include <umem/detail/run_map.hpp>
 #include <umem/detail/state/device_mutex.hpp>
+#include <umem/detail/state/fence.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -34,6 +36,8 @@ struct buffer_base : counted {
 /// What one queue has done with one buffer.
 template <backend B>
 struct buffer_use {
+    explicit operator bool() const { return static_cast<bool>(queue); }
+
     ref<queue_state<B>> queue;
     tick last = 0;
     tick last_write = 0;
@@ -48,6 +52,7 @@ struct buffer_origin {
     }
 
     std::byte* data;
+    bool writing_back = false;
     range changed{}; ///< Around all that may differ from it.
 };
 
@@ -64,12 +69,19 @@ struct buffer_state : buffer_base {
         return *heap->buffer_blocks.load(std::memory_order_relaxed);
     }
 
+    void set_newer(range part, newer side) {
+        if (part.size() == bytes) {
+            sides.assign_all(side);
+        } else {
+            sides.assign(part, side);
+        }
+        may_need_upload = may_need_upload || side == newer::host;
+    }
+
     /// `part` is about to be written on `side`.
     void note_write(range part, newer side) {
-        if (has_two_sides() && part.size() == bytes) {
-            sides.assign_all(side);
-        } else if (has_two_sides()) {
-            sides.assign(part, side);
+        if (has_two_sides()) {
+            set_newer(part, side);
         }
         if (origin) {
             origin->widen(part);
@@ -86,12 +98,27 @@ struct buffer_state : buffer_base {
     std::atomic<std::size_t> handles{0}; ///< Views have one too.
     std::atomic<std::uint32_t> views{0};
     bool opening = false; ///< A thread is getting a view ready, partly unlocked.
+    bool may_need_upload = false;
     std::uint8_t alignment_log2 = 0;
     std::byte* on_host = nullptr;
     run_map<newer> sides;
-    std::vector<buffer_use<B>> uses; ///< Those that may not have ended.
-    tick uploaded = 0;               ///< The latest upload, on the device's own queue.
+    one_or_many<buffer_use<B>> uses; ///< Of the caller's queues; those that may not have ended.
+    tick moved = 0;                  ///< Its latest copy on the device's own queue.
     tick claimed_after = UINT64_MAX; ///< The clock when a use list last named it.
+};
+
+/// The copies of one buffer, in one direction.
+template <backend B>
+struct buffer_move {
+    ref<buffer_state<B>> buffer;
+    std::vector<range> runs;
+};
+
+/// Kept until it has ended, to undo if it fails.
+template <backend B>
+struct buffer_upload {
+    fence<B> end;
+    std::vector<buffer_move<B>> moves;
 };
 
 struct owns_buffer;

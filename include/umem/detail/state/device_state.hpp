@@ -4,6 +4,7 @@
 #include <umem/detail/state/caller_set.hpp>
 #include <umem/detail/state/heap_state.hpp>
 
+#include <deque>
 #include <thread>
 #include <unordered_map>
 #include <unordered_set>
@@ -104,6 +105,7 @@ struct device_state : counted {
     std::vector<heap_state<B>*> checked_heaps;
 
     std::unordered_set<buffer_state<B>*> write_back_buffers;
+    std::deque<buffer_upload<B>> uploads;
 
     /// From the guard of a whole device, for the next submit or wait on any queue.
     kept_failure unreported;
@@ -112,6 +114,8 @@ struct device_state : counted {
     // Scratch space, so that hot paths do not allocate. Not valid across an unlock.
     std::vector<claim<B>> claims;
     std::vector<buffer_claim<B>> buffer_claims;
+    tick claims_moved = 0;         ///< The latest `moved` of those buffers.
+    bool claims_upload = false;    ///< One of them may need an upload.
     bool claims_need_care = false; ///< They may include a buffer or a checked heap.
     bool claims_host = false;      ///< The claims may include memory that umem knows nothing of.
     std::vector<heap_state<B>*> wanted_heaps;

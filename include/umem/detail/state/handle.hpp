@@ -80,7 +80,7 @@ struct borrows_queue {
         }
         unfinished = std::move(queue->capture);
         queue->update_plainness();
-        if (device.calls.require_usable()) {
+        if (device.calls.status() <= device_status::lost) {
             static_cast<void>(persist([&] { return detach(device, *queue); }));
         }
     }

@@ -73,7 +73,7 @@ struct queue_state : counted, timeline<B> {
 
     /// What its latest submit named. A view of one must not wait for later submits too.
     std::vector<ref<buffer_state<B>>> latest_buffers;
-    tick behind_upload = 0; ///< Its commands come after the uploads up to here.
+    tick behind_moves = 0; ///< Its commands come after the own queue's copies up to here.
 
     std::unique_ptr<capture_state<B>> capture; ///< From `begin_capture` to `end_capture`.
     std::atomic<bool> has_capture{false};

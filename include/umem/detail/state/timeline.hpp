@@ -42,9 +42,12 @@ public:
                this->traits.threads == queue_threads::one_at_a_time;
     }
 
-    /// True while it takes no command from this thread, because another is in a callable on it.
+    /// True while it takes no command from this thread, because another is in a callable on it or
+    /// blocked in a command.
     [[nodiscard]] bool is_lent() const {
-        return takes_turns() && has_open_submit() && this->thread_ != std::this_thread::get_id();
+        return (takes_turns() && has_open_submit() &&
+                this->thread_ != std::this_thread::get_id()) ||
+               (B::traits.commands_block_queue && blocking_commands.load() != 0);
     }
 
     /// Who has it while it is lent.
@@ -84,6 +87,9 @@ public:
         open_.erase(std::find(open_.begin(), open_.end(), at));
         unordered_ = !this->in_order();
     }
+
+    /// Some commands that were enqueued may not be in order with later ones.
+    void lose_order() { unordered_ = true; }
 
     /// Holds later commands behind every earlier submit, where the queue does not do that itself.
     result<void> keep_order() {
@@ -235,6 +241,7 @@ public:
     }
 
     kept_failure unreported;
+    std::atomic<unsigned> blocking_commands{0}; ///< Raised under the lock.
 
 private:
     struct marker {
