@@ -57,5 +57,15 @@ TEST_CASE("HIP faults: no call crashes or hangs on a lost device", "[hip][strict
     CHECK_FALSE(static_cast<bool>(r.main.finish()));
 }
 
+TEST_CASE("HIP faults: a lost device lets go of a detached stream too", "[hip][strict]") {
+    const rig r;
+    const event recorded = r.main.record().value();
+    strict::lose_device();
+    check_error(r.main.record(), errc::device_lost);
+    check_error(r.main.detach(), errc::device_lost);
+    CHECK(r.main.native() == nullptr);
+    CHECK(calls_during("hipStreamIsCapturing", [&] { static_cast<void>(r.gpu.shutdown()); }) == 0);
+}
+
 } // namespace
 } // namespace suite::hip_cases

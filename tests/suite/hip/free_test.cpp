@@ -84,5 +84,22 @@ TEST_CASE("HIP frees: they are made when memory has run out", "[hip][strict]") {
     CHECK(calls_during("hipFree", [&] { heap.allocate(32 * mib).value(); }) == 1);
 }
 
+TEST_CASE("HIP frees: none is made in a host task, whose own stream it would wait for",
+          "[hip][strict]") {
+    const bool limited_by_heap = GENERATE(true, false);
+    const rig r;
+    const some_heap heap =
+        make_pinned_heap(r, {.max_bytes = limited_by_heap ? 8 * mib : umem::unlimited});
+    if (!limited_by_heap) {
+        strict::set_memory_limit(strict::counts().live_bytes + (8 * mib));
+    }
+    heap.deallocate(heap.allocate(3 * mib).value()).value();
+    umem::result<void*> in_task = nullptr;
+    r.main.host_task({}, [&] { in_task = heap.allocate(6 * mib); }).value();
+    r.main.finish().value();
+    check_error(in_task, errc::out_of_memory);
+    CHECK(heap.allocate(6 * mib));
+}
+
 } // namespace
 } // namespace suite::hip_cases

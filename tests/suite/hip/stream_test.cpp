@@ -93,5 +93,21 @@ TEST_CASE("HIP streams: a host task that waits for a gate holds up no other stre
     CHECK(ran);
 }
 
+TEST_CASE("HIP streams: no marker goes on a stream where a pageable copy is blocked",
+          "[hip][strict]") {
+    const rig r;
+    const device_heap heap = r.make_device_heap();
+    int* block = new_ints(heap);
+    watched_gate held(r);
+    stall(r.main, held);
+    int copy = 0;
+    auto blocked = ordering::pending_wait([&] { return r.main.copy(&copy, block, sizeof copy); });
+    // On AMD the copy has the stream's lock, so an event would block under umem's.
+    CHECK(calls_during("hipEventRecord", [&] { heap.trim().value(); }) == 0);
+    held.open();
+    blocked.get().value();
+    r.main.finish().value();
+}
+
 } // namespace
 } // namespace suite::hip_cases

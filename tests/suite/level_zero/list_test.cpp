@@ -146,5 +146,44 @@ TEST_CASE("Level Zero: a copy-only group takes long fill patterns", "[level-zero
     }
 }
 
+TEST_CASE("Level Zero: dropping a finished queue appends nothing", "[level-zero][strict]") {
+    machine m;
+    const auto heap = m.make_heap<umem::DeviceOnly>();
+    std::optional<queue> on = m.make_queue(any_sort(m));
+    heap.deallocate_on(*on, heap.allocate(64).value()).value();
+    on->finish().value();
+    CHECK(calls_during("zeCommandListAppendBarrier", [&] { on.reset(); }) == 0);
+}
+
+TEST_CASE("Level Zero: the lists of a burst on a regular queue go again", "[level-zero][strict]") {
+    machine m;
+    const queue on = m.make_queue(stream_sort::regular);
+    constexpr std::size_t burst = 200;
+    gate held(m.session);
+    stall(on, held);
+    for (std::size_t count = 0; count < burst; ++count) {
+        on.submit({}, [] { return success; }).value();
+    }
+    held.open();
+    on.finish().value();
+    CHECK(calls_during("zeCommandListDestroy", [&] { on.finish().value(); }) > burst * 3 / 4);
+}
+
+TEST_CASE(
+    "Level Zero: a mirror moves by region copies, which Intel's driver never makes on the CPU",
+    "[level-zero][strict]") {
+    machine m("discrete");
+    const queue on = m.make_queue(any_sort(m));
+    const auto heap = m.make_heap();
+    int value = 1;
+    auto* mirror = static_cast<int*>(heap.register_range(&value, sizeof value).value());
+    CHECK(calls_during("zeCommandListAppendMemoryCopy", [&] {
+              add(on, mirror, 1).value();
+              on.finish().value();
+          }) == 0);
+    CHECK(value == 2);
+    heap.unregister_range(&value).value();
+}
+
 } // namespace
 } // namespace suite::level_zero_cases

@@ -90,5 +90,17 @@ TEST_CASE("Level Zero: a failure to make memory resident stops the submit, and i
     CHECK(read_back(list.on, list.sum) == 3);
 }
 
+TEST_CASE("Level Zero: shared memory is evicted when the host gets it back",
+          "[level-zero][strict]") {
+    machine m("discrete");
+    const auto heap = m.make_heap();
+    const linked_pair list(m.make_queue(any_sort(m)), heap);
+    for (int round = 0; round < 2; ++round) {
+        CHECK(calls_during(resident_call, [&] { list.walk().value(); }) == heap.stats().slabs);
+        CHECK(calls_during("zeContextEvictMemory", [&] { list.on.finish().value(); }) ==
+              heap.stats().slabs);
+    }
+}
+
 } // namespace
 } // namespace suite::level_zero_cases
