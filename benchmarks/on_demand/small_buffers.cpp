@@ -104,7 +104,7 @@ readings measure_footprint() {
             {{format_bytes(total), "at most " + format_bytes(limit) + " (2.6× + 16 MiB)",
               total <= limit}});
     add_note("Metadata is all that umem takes from operator new, with malloc's own overhead and "
-             "the handles.");
+             "the handles. A driver's own use of operator new counts too.");
     return {{"reserved_bytes", reserved}, {"metadata_bytes", metadata}};
 }
 

@@ -1,4 +1,5 @@
 suite_sources = files('lost_store_test.cpp')
+subdir('buffers')
 subdir('ordering')
 subdir('pages')
 subdir('policies')
@@ -19,7 +20,7 @@ if opencl_dep.found()
   subdir('opencl')
   backends += {
     'opencl': {
-      'sources': opencl_suite_sources,
+      'sources': opencl_suite_sources + opencl_buffer_sources,
       'uses': [support_dep, strict_dep],
       'drivers': {
         'device': {
@@ -64,7 +65,7 @@ if level_zero_dep.found()
 
   backends += {
     'level_zero': {
-      'sources': level_zero_suite_sources,
+      'sources': level_zero_suite_sources + level_zero_buffer_sources,
       'uses': [level_zero_support_dep, strict_level_zero_dep],
       'drivers': {
         'device': {'links': [], 'runs': device_runs},
