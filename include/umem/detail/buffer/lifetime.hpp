@@ -69,6 +69,7 @@ result<buffer_handle<B>> make_buffer(device_state<B>& device, heap_state<B>& hea
     made->on_device = static_cast<std::byte*>(block.value());
     made->device_slab = device.slabs.slab_at(block.value()).record;
     made->bytes = bytes;
+    made->has_two_sides = heap.buffer_staging != nullptr;
     made->alignment_log2 = static_cast<std::uint8_t>(floor_log2(alignment));
     made->references.store(1, std::memory_order_relaxed); // Held by the handles together.
     heap.handles.fetch_add(1, std::memory_order_relaxed);

@@ -22,7 +22,7 @@ UMEM_HOT buffer_use<B>& use_of(buffer_state<B>& buffer, queue_state<B>& queue) {
 /// Counts the copies at `at` as work on both sides' blocks.
 template <backend B>
 void note_move(device_state<B>& device, queue_state<B>& lane, buffer_state<B>& buffer, tick at) {
-    for (slab* side : {buffer.device_slab, device.slabs.slab_at(buffer.on_host).record}) {
+    for (slab* side : {buffer.device_slab, buffer.host_slab}) {
         note_use(device, use_of(heap_of<B>(*side), lane), at, false);
         note_named(heap_of<B>(*side), *side, lane, at);
     }
@@ -39,8 +39,7 @@ void note_move(device_state<B>& device, queue_state<B>& lane, buffer_state<B>& b
 template <backend B>
 result<void> enqueue_run(queue_state<B>& lane, buffer_state<B>& buffer, range run, direction way,
                          fence<B>* end) {
-    operand host = operand_in(*buffer.owner().slabs.slab_at(buffer.on_host).record,
-                              buffer.on_host + run.begin);
+    operand host = operand_in(*buffer.host_slab, buffer.on_host + run.begin);
     host.must_not_block = host.kind == memory_kind::system;
     const operand far = operand_in(*buffer.device_slab, buffer.on_device + run.begin);
     const bool down = way == direction::to_host;

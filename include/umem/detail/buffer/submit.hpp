@@ -91,11 +91,12 @@ void note_buffers(device_state<B>& device, queue_state<B>& queue, tick at) {
     std::vector<ref<buffer_state<B>>>& latest = queue.latest_buffers;
     latest.resize(device.buffer_claims.size());
     queue.update_plainness();
-    for (std::size_t index = 0; index < latest.size(); ++index) {
-        const auto [buffer, mode] = device.buffer_claims[index];
-        if (latest[index].get() != buffer) {
-            latest[index] = ref(buffer);
+    auto noted = latest.begin();
+    for (const auto [buffer, mode] : device.buffer_claims) {
+        if (noted->get() != buffer) {
+            *noted = ref(buffer);
         }
+        ++noted;
         buffer_use<B>& user = use_of(*buffer, queue);
         user.last = at;
         if (mode != access::read) {

@@ -41,7 +41,7 @@ private:
 
     result<void> ensure_host_side(call_site where) {
         buffer_state<B>& buffer = *buffer_;
-        if (!buffer.has_two_sides()) {
+        if (!buffer.has_two_sides) {
             return {};
         }
         heap_state<B>& staging = *buffer.heap->buffer_staging;
@@ -52,6 +52,7 @@ private:
             });
             UMEM_TRY(made);
             buffer.on_host = static_cast<std::byte*>(made.value());
+            buffer.host_slab = device_->slabs.slab_at(made.value()).record;
         }
         if (staging.checks) {
             staging.checks->set_block_taken(buffer.on_host, std::nullopt);
@@ -180,7 +181,7 @@ result<std::byte*> open_view(buffer_state<B>& buffer, access mode, range part, c
         buffer.views.fetch_sub(1, std::memory_order_relaxed);
         return opened.error();
     }
-    return (buffer.has_two_sides() ? buffer.on_host : buffer.on_device) + part.begin;
+    return (buffer.has_two_sides ? buffer.on_host : buffer.on_device) + part.begin;
 }
 
 template <backend B>

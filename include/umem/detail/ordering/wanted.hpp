@@ -150,7 +150,9 @@ void note_claims(device_state<B>& device, queue_state<B>& queue, tick at) {
         queue.last_host_use = at;
     }
     for (const auto [heap, record] : device.claims) {
-        note_use(device, use_of(*heap, queue), at, record == nullptr);
+        if (record == nullptr || heap->last_submit != at) {
+            note_use(device, use_of(*heap, queue), at, record == nullptr);
+        }
         if (record != nullptr) {
             note_named(*heap, *record, queue, at);
         } else if (heap->mirrored != nullptr) [[unlikely]] {

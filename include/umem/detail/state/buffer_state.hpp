@@ -64,12 +64,11 @@ struct buffer_state : buffer_base {
         return *static_cast<device_state<B>*>(const_cast<void*>(device));
     }
 
-    [[nodiscard]] bool has_two_sides() const { return heap->buffer_staging != nullptr; }
     [[nodiscard]] heap_state<B>& blocks() const {
         return *heap->buffer_blocks.load(std::memory_order_relaxed);
     }
 
-    void set_newer(range part, newer side) {
+    UMEM_HOT void set_newer(range part, newer side) {
         if (part.size() == bytes) {
             sides.assign_all(side);
         } else {
@@ -79,8 +78,8 @@ struct buffer_state : buffer_base {
     }
 
     /// `part` is about to be written on `side`.
-    void note_write(range part, newer side) {
-        if (has_two_sides()) {
+    UMEM_HOT void note_write(range part, newer side) {
+        if (has_two_sides) {
             set_newer(part, side);
         }
         if (origin) {
@@ -94,13 +93,15 @@ struct buffer_state : buffer_base {
     slab* device_slab = nullptr;
     std::size_t bytes = 0;
     std::unique_ptr<buffer_origin> origin;
+    bool has_two_sides = false;
+    std::uint8_t alignment_log2 = 0;
 
-    std::atomic<std::size_t> handles{0}; ///< Views have one too.
-    std::atomic<std::uint32_t> views{0};
     bool opening = false; ///< A thread is getting a view ready, partly unlocked.
     bool may_need_upload = false;
-    std::uint8_t alignment_log2 = 0;
+    std::atomic<std::uint32_t> views{0};
+    std::atomic<std::size_t> handles{0}; ///< Views have one too.
     std::byte* on_host = nullptr;
+    slab* host_slab = nullptr;
     run_map<newer> sides;
     one_or_many<buffer_use<B>> uses; ///< Of the caller's queues; those that may not have ended.
     tick moved = 0;                  ///< Its latest copy on the device's own queue.
