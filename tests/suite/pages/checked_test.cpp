@@ -3,6 +3,7 @@
 
 #include <umem/any_heap.hpp>
 
+#include <algorithm>
 #include <set>
 #include <vector>
 
@@ -171,6 +172,35 @@ TEST_CASE_METHOD(rig, "Buffers of a checked heap work through views", "[checked]
             CHECK(is_ramp(values.host(umem::access::read_write).value(), round));
         }
     });
+}
+
+TEST_CASE_METHOD(checked_rig, "At most 4,096 buffers have their host side closed", "[checked]") {
+    std::vector<umem::buffer<int, backend>> buffers;
+    std::vector<const int*> host_sides;
+    std::vector<umem::use> uses;
+    for (int value = 0; value < 4200; ++value) {
+        const auto& made = buffers.emplace_back(heap.make_buffer_from(std::array{value}).value());
+        host_sides.push_back(made.host(umem::access::read).value().data());
+        uses.push_back(umem::read(made));
+    }
+    const auto closed_by_submit = [&] {
+        main.submit(uses, no_work).value();
+        main.finish().value();
+        return std::ssize(host_sides) -
+               std::count_if(host_sides.begin(), host_sides.end(), is_readable);
+    };
+    CHECK(closed_by_submit() == 4096);
+
+    // A view makes room for another, and so does dropping a buffer.
+    for (int value = 0; value < 4200; ++value) {
+        const auto& next = buffers[static_cast<std::size_t>(value)];
+        REQUIRE(next.host(umem::access::read).value()[0] == value);
+    }
+    CHECK(closed_by_submit() == 4096);
+    buffers.erase(buffers.begin(), buffers.begin() + 200);
+    host_sides.erase(host_sides.begin(), host_sides.begin() + 200);
+    uses.erase(uses.begin(), uses.begin() + 200);
+    CHECK(closed_by_submit() == 4000);
 }
 
 TEST_CASE_METHOD(rig, "Registered ranges of a checked heap work", "[checked]") {

@@ -20,7 +20,7 @@ TEST_CASE("No store to protected pages is lost", "[pages]") {
 TEST_CASE_METHOD(protected_rig, "A block allocated after a submit is the host's", "[pages]") {
     std::vector<std::span<int>> ramps;
     for (std::size_t round = 0; round < 40; ++round) {
-        ramps.push_back(new_ramp(heap, 64 << round % 12));
+        ramps.push_back(new_ramp(heap, std::size_t{64} << round % 12));
         add_unlisted(main, ramps.back().data(), 1, ramps.back().size()).value();
     }
     main.finish().value();
@@ -95,6 +95,21 @@ TEST_CASE_METHOD(protected_rig, "A host task may use a block that is freed behin
     shut.open();
     main.finish().value();
     CHECK(right);
+}
+
+TEST_CASE_METHOD(protected_rig, "A host task behind failed work leaves no stale page",
+                 "[pages][strict]") {
+    const std::span<int> ramp = stepped_ramp(*this, 256 * kib);
+    gate shut = make_gate();
+    stall(main, shut);
+    main.host_task([] {}).value();
+    shut.fail();
+    CHECK_FALSE(main.finish());
+    main.finish().value();
+
+    CHECK(is_ramp(ramp, 1));
+    store(ramp.data(), -5);
+    CHECK(read_back(main, ramp.data()) == -5);
 }
 
 TEST_CASE_METHOD(protected_rig, "Queues share protected pages", "[pages]") {

@@ -105,6 +105,25 @@ TEST_CASE_METHOD(touch_rig, "A host that sweeps gets eager maps until it stops",
     CHECK(is_ramp(ramp, static_cast<int>(sweeping.size()) + 25));
 }
 
+TEST_CASE_METHOD(touch_rig, "The rest of a large swept slab is mapped in parts", "[on-touch]") {
+    const std::span<int> ramp = stepped_ramp(*this, 50 * mib);
+    const std::uint64_t calls = heap.stats().driver_calls;
+    const bool second_part_fails = strict::active() && GENERATE(false, true);
+    if (second_part_fails) {
+        fail_call("clEnqueueSVMMap", 11);
+    }
+    // Nine faults map 16 MiB, and the next maps the rest in parts of at most that size.
+    CHECK(faults_of(*this, ramp, pieces_of(ramp)).back() == 34 * kib);
+    if (!second_part_fails) {
+        CHECK(heap.stats().driver_calls - calls == 9 + 3);
+    }
+    CHECK_FALSE(strict::failure_pending());
+
+    store(&ramp.back(), -1);
+    step(*this, ramp);
+    CHECK(load(&ramp.back()) == 0);
+}
+
 TEST_CASE_METHOD(touch_rig, "Sweeping one block leaves another closed", "[on-touch]") {
     const std::span<int> swept = new_ramp(heap, mib);
     const std::span<int> resident = new_ramp(heap, 2 * mib);

@@ -12,18 +12,25 @@ namespace suite::pages::child {
 using plain_handler = void (*)(int);
 using info_handler = void (*)(int, siginfo_t*, void*);
 
-inline struct sigaction install(plain_handler handler, unsigned flags = 0) {
-    struct sigaction wanted{};
+/// Returns the action that it replaces.
+inline struct sigaction install(const struct sigaction& wanted) {
     struct sigaction replaced{};
-    wanted.sa_handler = handler;
-    wanted.sa_flags = static_cast<int>(flags);
     require(sigaction(SIGSEGV, &wanted, &replaced) == 0, "sigaction works");
     return replaced;
 }
 
+inline struct sigaction install(plain_handler handler, unsigned flags = 0) {
+    struct sigaction wanted{};
+    wanted.sa_handler = handler;
+    wanted.sa_flags = static_cast<int>(flags);
+    return install(wanted);
+}
+
 inline struct sigaction install(info_handler handler) {
-    // The two share their place in the struct.
-    return install(reinterpret_cast<plain_handler>(reinterpret_cast<void*>(handler)), SA_SIGINFO);
+    struct sigaction wanted{};
+    wanted.sa_sigaction = handler;
+    wanted.sa_flags = SA_SIGINFO;
+    return install(wanted);
 }
 
 inline int* const own_page =
