@@ -103,11 +103,14 @@ TEST_CASE("The ring is made when first needed, reused, bounded and released", "[
         CHECK(r.round_trip(r.main, r.block, noise(piece - 1, 1)));
         CHECK(r.copies.pinned_bytes() == 0);
         CHECK(r.round_trip(r.main, r.block, noise(piece, 2)));
+        CHECK(r.copies.pinned_bytes() >= 128 * kib);
+        std::byte* const large = new_block(r.device_only, 2 * mib);
+        CHECK(r.round_trip(r.main, large, noise(mib, 3))); // Enough for both threads.
         const std::size_t ring = r.copies.pinned_bytes();
         const std::size_t made = strict::calls(facts::allocate_staging_call);
         CHECK(ring >= 256 * kib);
         CHECK(ring <= 512 * kib);
-        CHECK(r.round_trip(r.main, new_block(r.device_only, 2 * mib), noise(2 * mib, 3)));
+        CHECK(r.round_trip(r.main, large, noise(2 * mib, 4)));
         CHECK(r.copies.pinned_bytes() == ring);
         CHECK(strict::calls(facts::allocate_staging_call) == made);
     }
