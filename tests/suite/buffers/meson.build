@@ -10,5 +10,5 @@ suite_sources += files(
   'waiting_test.cpp',
   'write_back_test.cpp',
 )
-opencl_buffer_sources = files('opencl_interface_test.cpp')
+opencl_buffer_sources = files('opencl_failed_work_test.cpp', 'opencl_interface_test.cpp')
 level_zero_buffer_sources = files('level_zero_memory_test.cpp')

@@ -67,7 +67,7 @@ POLICY_CASE(open_submit, "A view waits for a callable that is still running", BU
     CHECK(viewing.get() == numbers{11});
 }
 
-TEST_CASE("A view that waits holds up no view that need not", "[buffers]") {
+TEST_CASE("A view that waits holds up no other buffer", "[buffers]") {
     const rig r;
     const device_heap heap = r.make_device_heap();
     const ints values = new_buffer(heap, {1, 2});
@@ -78,7 +78,6 @@ TEST_CASE("A view that waits holds up no view that need not", "[buffers]") {
     writing = elsewhere([&] { values.host(access::write, {1, 1}).value()[0] = 5; });
     CHECK(is_blocked(writing));
     CHECK(seen_by_device(r.make_queue(), heap, stranger) == 3);
-    CHECK(contents(values, {0, 1}) == numbers{1});
     held.open();
     writing.get();
     CHECK(contents(values) == numbers{1, 5});

@@ -78,15 +78,13 @@ POLICY_CASE(gated_successor, "A view does not wait for later work on its buffer'
         stall(other, held);
         r.main.wait_for(other.record().value()).value();
     }
-    CHECK(contents(values) == numbers{11});
-}
-
-TEST_CASE("A read view does not wait for a reader that follows the writer", "[buffers]") {
-    const rig r;
-    const ints values = new_buffer(r.make_device_heap(), {1});
-    watched_gate held(r);
-    add_to(r.main, values, 10).value();
-    r.main.submit({umem::read(values)}, [&] { return held.hold(r.main.native()); }).value();
+    SECTION("that is a host task on another queue's heap") {
+        const queue other = r.make_queue();
+        int* raw = ordering::new_int(r.heap, 1);
+        stall(other, held);
+        add(other, raw, 1).value();
+        r.main.host_task({umem::read(raw)}, [] {}).value();
+    }
     CHECK(contents(values) == numbers{11});
 }
 

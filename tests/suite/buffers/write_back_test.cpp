@@ -4,10 +4,15 @@
 namespace suite::buffers {
 namespace {
 
-constexpr const char* copy_call = facts::under_test == facts::driver::opencl ? "clEnqueueSVMMemcpy"
-                                  : facts::under_test == facts::driver::hip
-                                      ? "hipMemcpyAsync"
-                                      : "zeCommandListAppendMemoryCopy";
+/// The driver call that brings a small buffer to the host.
+const char* copy_call(const rig& r) {
+    if (facts::under_test != facts::driver::level_zero) {
+        return facts::under_test == facts::driver::hip ? "hipMemcpyAsync" : "clEnqueueSVMMemcpy";
+    }
+    return r.gpu.capabilities()[memory_kind::staging].concurrent
+               ? "zeCommandListAppendMemoryCopy"
+               : "zeCommandListAppendMemoryCopyRegion";
+}
 
 TEST_CASE("A buffer made from values is a copy of them", "[buffers]") {
     const rig r;
@@ -55,6 +60,29 @@ POLICY_CASE(explicit_call, "write_back waits, and leaves the buffer in use", BUF
     CHECK(origin == numbers{111, 6, 113});
 }
 
+POLICY_CASE(two_calls, "A second write_back waits for one that is under way", BUFFER_LAYOUTS) {
+    numbers origin{1};
+    const ints values = heap.make_buffer_over(origin).value();
+    std::future<void> first;
+    watched_gate held(r);
+    stall(r.main, held);
+    add_to(r.main, values, 10).value();
+    first = elsewhere([&] { values.write_back().value(); });
+    CHECK(is_blocked(first));
+    CHECK(check_waits_for(held, [&] { return values.write_back(); }));
+    CHECK(origin == numbers{11});
+    first.get();
+}
+
+POLICY_CASE(in_task, "A host task that drops the last handle writes back", BUFFER_LAYOUTS) {
+    numbers origin{1};
+    ints values = heap.make_buffer_over(origin).value();
+    add_to(r.main, values, 10).value();
+    r.main.host_task({}, [last = std::move(values)]() mutable { drop(last); }).value();
+    r.main.finish().value();
+    CHECK(origin == numbers{11});
+}
+
 POLICY_CASE(unchanged, "A buffer that was only read writes nothing back", BUFFER_LAYOUTS) {
     numbers origin{1};
     const ints seen = new_buffer(heap, {0});
@@ -86,7 +114,7 @@ TEST_CASE("A write-back that fails is reported, and made again", "[strict]") {
     ints values = r.make_device_heap().make_buffer_over(origin).value();
     add_to(r.main, values, 10).value();
     r.main.finish().value();
-    fail_call(copy_call, 1);
+    fail_call(copy_call(r), 1);
     SECTION("by the caller") {
         check_error(values.write_back(), errc::driver_failure, "buffer::write_back");
         CHECK(origin == numbers{1});
