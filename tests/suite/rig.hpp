@@ -27,6 +27,12 @@ inline constexpr std::size_t mib = 1024 * kib;
 
 inline constexpr const char* no_coarse_memory = "the device has no coarse-grained memory";
 
+/// There streams share a few hardware queues, and a free that waits for one thread's gate can hold
+/// up that thread's own calls.
+inline bool is_hip_hardware() {
+    return facts::under_test == facts::driver::hip && !strict::active();
+}
+
 /// Fails the test if the strict driver saw a breach, or if driver objects outlive it.
 class strict_audit {
 public:

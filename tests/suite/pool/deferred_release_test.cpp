@@ -41,6 +41,9 @@ TEMPLATE_TEST_CASE("A block with two users is kept until both have ended", "[poo
 TEMPLATE_TEST_CASE("A block is kept for its user among more queues than a word has bits", "[pool]",
                    coarse_heap, device_heap) {
     const rig r;
+    if (is_hip_hardware()) {
+        return skip("so many streams are not independent of a stalled one");
+    }
     const auto heap = TestType::make(r.gpu, {}).value();
     const gate closed = r.make_gate();
     std::byte* block = new_busy_block(heap, mib, r.main, closed);

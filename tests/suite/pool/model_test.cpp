@@ -226,7 +226,8 @@ private:
     }
 
     void close_gate() {
-        if (gated_ == nullptr) {
+        const bool alone = heaps_.front().exclusive;
+        if (gated_ == nullptr && (alone || !is_hip_hardware())) {
             gated_ = &any_lane();
             stall(gated_->on, gate_.emplace(rig_->session));
         }
