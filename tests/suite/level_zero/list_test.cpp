@@ -165,8 +165,12 @@ TEST_CASE("Level Zero: the lists of a burst on a regular queue go again", "[leve
         on.submit({}, [] { return success; }).value();
     }
     held.open();
-    on.finish().value();
-    CHECK(calls_during("zeCommandListDestroy", [&] { on.finish().value(); }) > burst * 3 / 4);
+    // The first finish already destroys the lists that have ended by the time of its marker.
+    const auto finish_twice = [&] {
+        on.finish().value();
+        on.finish().value();
+    };
+    CHECK(calls_during("zeCommandListDestroy", finish_twice) > burst * 3 / 4);
 }
 
 TEST_CASE(
