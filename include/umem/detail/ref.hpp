@@ -19,7 +19,9 @@ struct owns_memory {
 
     template <class T>
     [[gnu::noinline]] static void drop(T* object) noexcept {
-        if (object->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+        // The only owner has nobody to race with, which spares an atomic write.
+        if (object->references.load(std::memory_order_acquire) == 1 ||
+            object->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
             delete object;
         }
     }
@@ -44,8 +46,12 @@ public:
         std::size_t seen = count.load();
         while (seen != 0 && !count.compare_exchange_weak(seen, seen + 1)) {
         }
+        return already_counted(seen != 0 ? object : nullptr);
+    }
+
+    static ref already_counted(T* object) {
         ref made;
-        made.object_ = seen != 0 ? object : nullptr;
+        made.object_ = object;
         return made;
     }
 
@@ -75,7 +81,9 @@ private:
 
 template <class T, class... Arguments>
 ref<T> make_ref(Arguments&&... arguments) {
-    return ref<T>(new T(std::forward<Arguments>(arguments)...));
+    T* made = new T(std::forward<Arguments>(arguments)...);
+    made->references.store(1, std::memory_order_relaxed);
+    return ref<T>::already_counted(made);
 }
 
 } // namespace umem::detail

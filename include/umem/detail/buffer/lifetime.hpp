@@ -20,7 +20,11 @@ struct owns_buffer {
 
     template <backend B>
     static void drop(buffer_state<B>* buffer) noexcept {
-        if (buffer->handles.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+        // Only a shutdown makes a handle without having one, and only of a buffer with an origin.
+        if (!buffer->origin && buffer->handles.load(std::memory_order_acquire) == 1) {
+            buffer->handles.store(0, std::memory_order_relaxed);
+            end(*buffer);
+        } else if (buffer->handles.fetch_sub(1, std::memory_order_acq_rel) == 1) {
             end(*buffer);
         }
     }
@@ -74,7 +78,8 @@ result<buffer_handle<B>> make_buffer(device_state<B>& device, heap_state<B>& hea
     made->references.store(1, std::memory_order_relaxed); // Held by the handles together.
     heap.handles.fetch_add(1, std::memory_order_relaxed);
     device.handles.fetch_add(1, std::memory_order_relaxed);
-    return buffer_handle<B>(made.release());
+    made->handles.store(1, std::memory_order_relaxed);
+    return buffer_handle<B>::already_counted(made.release());
 }
 
 } // namespace umem::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <umem/detail/buffer/moves.hpp>
+#include <umem/detail/ordering/prepare.hpp>
 
 #include <algorithm>
 #include <vector>
@@ -78,6 +79,10 @@ result<void> prepare_buffers(device_state<B>& device, queue_state<B>& queue) {
     UMEM_TRY(mark_buffers_left_behind(device, queue));
     if (device.buffer_claims.empty()) {
         return {};
+    }
+    // Here, so that a loop that makes and drops buffers need not `prepare`.
+    if (heap_state<B>& blocks = device.buffer_claims[0].buffer->blocks(); blocks.has_mail()) {
+        UMEM_TRY(reclaim_before_submit(device, blocks));
     }
     UMEM_TRY(settle_uploads(device));
     UMEM_TRY(device.unreported.take());

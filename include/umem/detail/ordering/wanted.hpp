@@ -42,7 +42,9 @@ UMEM_HOT bool try_claim_buffer(device_state<B>& device, const use& named) {
         return false;
     }
     if (buffer->bytes != 0) [[likely]] {
-        add_claim(device, buffer->blocks(), buffer->device_slab);
+        if (device.claims.empty() || device.claims.back().record != buffer->device_slab) {
+            add_claim(device, buffer->blocks(), buffer->device_slab);
+        }
         push_claim(device.buffer_claims, {buffer, named.mode()});
         buffer->claimed_after = device.clock;
         device.claims_moved = std::max(device.claims_moved, buffer->moved);
