@@ -123,7 +123,9 @@ void task_holds_last_handle(arguments) {
     std::promise<void> others_dropped;
     {
         const runtime first = new_runtime();
-        first.queue.host_task([last = first.heap, go = others_dropped.get_future()] { go.wait(); })
+        first.queue
+            .host_task([last = first.heap.make_buffer<int>(1).value(),
+                        go = others_dropped.get_future()] { go.wait(); })
             .value();
         start_work(first);
     }
