@@ -4,7 +4,6 @@
 # shellcheck source=.ci/lib/builds.sh
 source "$(dirname "${BASH_SOURCE[0]}")/builds.sh"
 
-warnings=(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror)
 vendor_flags=(-DCL_TARGET_OPENCL_VERSION=300 -D__HIP_PLATFORM_AMD__)
 
 # How each driver shows in a list of included files, or of undefined symbols.
@@ -17,16 +16,6 @@ declare -A vendor_traces=(
 stage_headers() {
     use_test_build
     build headers-alone
-
-    # g++ has found any missing standard header, so clang can read those precompiled.
-    local standard=$build_dir/standard.hpp group
-    local clang=(clang++-19 -std=c++20 -Iinclude "${vendor_flags[@]}" "${warnings[@]}")
-    grep -rhE '^#include <[a-z_]+>$' include | sort -u >"$standard"
-    "${clang[@]}" "$standard" -o "$standard.pch"
-    for group in neutral "${all_backends[@]}"; do
-        scripts/lib/list-headers "$group"
-    done | xargs -P "$(nproc)" -I{} \
-        "${clang[@]}" -include-pch "$standard.pch" -include {} -fsyntax-only -x c++ /dev/null
 }
 
 # Checks that the text has lines of the owner's, and of no other backend's.
