@@ -105,7 +105,7 @@ result<located> locate(device_state<B>& device, const side& asked) {
             return locate_in_range<B>(*range, asked);
         }
     }
-    if (found && !heap_of<B>(*found->where.home).nameable) {
+    if (found && !static_cast<heap_state<B>*>(found->layout.owner)->nameable) {
         // It is a buffer's. An open view is the caller's to keep valid, as ordinary memory is.
         if (is_device_only(found->layout.kind) || !asked.host_allowed) {
             return fail(errc::invalid_argument, "the ", asked.role, ", ", asked.pointer,
