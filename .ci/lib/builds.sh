@@ -22,8 +22,9 @@ use_build() { # NAME [MESON OPTIONS...]
     configure -Ddebug=false -Dunity=on -Dunity_size=32 "$@"
 }
 
+# clang builds the suites in half of g++'s time. The gcc stage has g++ read them too.
 use_test_build() {
-    use_build gcc -Dtests=enabled -Doptimization=0
+    use_clang_build tests -Doptimization=0
 }
 
 use_clang_build() { # NAME [MESON OPTIONS...]

@@ -18,6 +18,17 @@ stage_headers() {
     build headers-alone
 }
 
+# The shared cases on one backend, for g++'s warnings. The nvidia and demo stages use g++ too.
+stage_gcc() {
+    use_build gcc -Dtests=enabled -Doptimization=0
+    cd "$build_dir" || exit
+    build support/level_zero/spirv.hpp
+    ninja -t commands tests/suite/programs/lib{shared,own}-cases-level_zero.a |
+        sed -n '/-cases-level_zero.* -c /s/$/ -fsyntax-only/p' >syntax-only
+    [[ -s syntax-only ]] || fail "found no commands to run"
+    xargs -d '\n' -P "$(nproc)" -n 1 bash -c <syntax-only
+}
+
 # Checks that the text has lines of the owner's, and of no other backend's.
 check_only_own() { # OWNER TEXT
     local backend found
@@ -74,6 +85,7 @@ stage_shell() {
 
 stage_tidy() {
     use_clang_build clang
+    build support/level_zero/spirv.hpp
     # Catch2's own main is not this project's code. The alone_ files only repeat the headers, and
     # the code that backends share is read once, as OpenCL's.
     local repeats='catch_main|/alone_|/lib(shared-cases|child|library|no-exceptions[a-z-]*)-(hip|level_zero)'

@@ -43,14 +43,14 @@ inline void append(std::string& text, const void* pointer) {
 /// Joins words, numbers and pointers. Out of line, to keep messages off the hot paths. Parts
 /// go by value, so that all string literals are one type.
 template <class... Parts>
-[[gnu::cold, gnu::noinline]] std::string join(Parts... parts) { // NOLINT(*-value-param)
+[[gnu::cold, gnu::noinline]] std::string join(Parts... parts) {
     std::string text;
     (append(text, parts), ...);
     return text;
 }
 
 template <class... Parts>
-[[gnu::cold, gnu::noinline]] error fail(errc code, Parts... parts) { // NOLINT(*-value-param)
+[[gnu::cold, gnu::noinline]] error fail(errc code, Parts... parts) {
     return {code, join(std::move(parts)...)};
 }
 

@@ -68,6 +68,7 @@ template <backend B>
 result<void> write_back_all(device_state<B>& device, device_lock& lock) {
     UMEM_TRY(device.require_outside_callable("shut down"));
     std::vector<buffer_handle<B>> buffers;
+    buffers.reserve(device.write_back_buffers.size());
     for (buffer_state<B>* buffer : device.write_back_buffers) {
         buffers.push_back(buffer_handle<B>::unless_ending(buffer));
     }

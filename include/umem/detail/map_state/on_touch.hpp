@@ -110,7 +110,8 @@ result<void> map_swept(device_state<B>& device, device_lock& lock, heap_state<B>
             for (std::size_t begin = window.begin; begin < window.end; begin += part_bytes) {
                 const range next{begin, std::min(window.end, begin + part_bytes)};
                 UMEM_TRY(maps.move(held, next));
-                if ((bytes += next.size()) >= part_bytes) {
+                bytes += next.size();
+                if (bytes >= part_bytes) {
                     parts.push_back(maps.built()->end);
                     maps = {heap, *device.own_queue, direction::to_host};
                     bytes = 0;

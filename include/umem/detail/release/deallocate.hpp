@@ -28,10 +28,10 @@ template <backend B>
                 "handed out");
 }
 
+/// Not marked cold: GCC then takes the code after every free for cold too.
 template <backend B>
-[[gnu::cold, gnu::noinline]] bool try_deallocate_checked(device_state<B>& device,
-                                                         heap_state<B>& heap, void* pointer,
-                                                         call_site where, void* on) {
+[[gnu::noinline]] bool try_deallocate_checked(device_state<B>& device, heap_state<B>& heap,
+                                              void* pointer, call_site where, void* on) {
     return device.calls.is_open() && heap.checks->freed(pointer, where, on != nullptr) &&
            heap.deallocate(device.slabs.slots.mine(), pointer, {.queue = on});
 }
