@@ -4,6 +4,7 @@ if not benchmark_dep.found()
 endif
 
 harness_dep = declare_dependency(
+  compile_args: '-U_GLIBCXX_ASSERTIONS', # Recent Meson turns them on, and the peers have none.
   include_directories: include_directories('.'),
   link_with: static_library(
     'benchmark-harness',
