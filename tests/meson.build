@@ -30,7 +30,7 @@ if not catch2.found()
   subdir_done()
 endif
 
-# Every header must compile alone, with no flags but its own vendor's. The target headers-alone
+# Every public header must compile alone, with no flags but its own vendor's. The target headers-alone
 # checks that.
 headers_alone = []
 foreach group, vendor_dep : {
