@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <deque>
 #include <span>
 #include <unordered_map>
 #include <utility>
@@ -10,41 +9,48 @@
 namespace umem::detail {
 
 /// Counts references to the events of a driver that does not. An event is spare once its owner has
-/// released it and every command that signals it or waits for it has ended. Not thread-safe.
+/// released it and every command that signals it or waits for it has ended. Only `make_room` and
+/// `take` allocate, and they change nothing if that fails. Not thread-safe.
 template <class Event>
 class event_ledger {
 public:
-    /// A new event, which is spare.
-    void add(Event event) {
-        entries_[event];
-        spare_.push_back(event);
+    /// For one `add`.
+    void make_room() {
+        if (room_.empty()) {
+            // The table keeps the buckets that it grew for this node.
+            room_ = entries_.extract(entries_.try_emplace(Event{}).first);
+        }
     }
 
-    [[nodiscard]] bool has_spare() const { return !spare_.empty(); }
+    /// A new event, which is spare.
+    void add(Event event) {
+        room_.key() = room_.mapped().event = event;
+        add_spare(entries_.insert(std::exchange(room_, {})).position->second);
+    }
 
-    /// The caller owns it until `release`.
-    Event take() {
-        const Event event = spare_.back();
-        spare_.pop_back();
-        entries_.at(event).holders = 1;
-        return event;
+    [[nodiscard]] bool has_spare() const { return spare_ != nullptr; }
+
+    /// The caller owns it until `release`. Its command may wait for `wait_count` events.
+    Event take(std::size_t wait_count) {
+        spare_->waits.reserve(wait_count);
+        spare_->holders = 1;
+        return std::exchange(spare_, spare_->next)->event;
     }
 
     /// A command that was enqueued waits for `waits`, and signals `event` no sooner.
     void enqueued(Event event, std::span<const Event> waits) {
-        entries_.at(event).waits.assign(waits.begin(), waits.end());
+        entry& signalled = entries_.at(event);
         for (const Event& held : waits) {
-            ++entries_.at(held).holders;
+            ++signalled.waits.emplace_back(&entries_.at(held))->holders;
         }
-        ++entries_.at(event).holders;
-        pending_.push_back(event);
+        ++signalled.holders;
+        push_pending(signalled);
     }
 
     /// Ignores an event from before `clear`.
     void release(Event event) {
-        const auto found = entries_.find(event);
-        if (found != entries_.end() && --found->second.holders == 0) {
-            spare_.push_back(event);
+        if (const auto found = entries_.find(event); found != entries_.end()) {
+            drop(found->second);
         }
     }
 
@@ -53,41 +59,68 @@ public:
     template <class HasEnded>
     void collect(HasEnded has_ended) {
         constexpr std::size_t looks = 2;
-        for (std::size_t left = std::min(looks, pending_.size()); left > 0; --left) {
-            const Event event = pending_.front();
-            pending_.pop_front();
-            if (!has_ended(event)) {
-                pending_.push_back(event);
+        for (std::size_t left = std::min(looks, pending_count_); left > 0; --left) {
+            entry& next = pop_pending();
+            if (!has_ended(next.event)) {
+                push_pending(next);
                 continue;
             }
-            for (const Event& held : std::exchange(entries_.at(event).waits, {})) {
-                release(held);
+            for (entry* held : next.waits) {
+                drop(*held);
             }
-            release(event);
+            next.waits.clear();
+            drop(next);
         }
     }
 
-    [[nodiscard]] const std::deque<Event>& pending() const { return pending_; }
+    /// Gives up on reusing a pending event and returns it, or none if there are no more.
+    Event forget_pending() { return pending_count_ != 0 ? pop_pending().event : Event{}; }
 
     /// Forgets every event, and calls `destroy(event)` on each.
     template <class Destroy>
     void clear(Destroy destroy) {
-        for (const auto& known : std::exchange(entries_, {})) {
+        for (const auto& known : entries_) {
             destroy(known.first);
         }
-        spare_.clear();
-        pending_.clear();
+        entries_.clear();
+        spare_ = nullptr;
+        pending_count_ = 0;
     }
 
 private:
     struct entry {
+        Event event{};
         unsigned holders = 0;
-        std::vector<Event> waits;
+        std::vector<entry*> waits;
+        entry* next = nullptr; ///< Among the spare or the pending events.
     };
 
-    std::unordered_map<Event, entry> entries_;
-    std::vector<Event> spare_;
-    std::deque<Event> pending_;
+    using table = std::unordered_map<Event, entry>;
+
+    void add_spare(entry& unused) { unused.next = std::exchange(spare_, &unused); }
+
+    void drop(entry& held) {
+        if (--held.holders == 0) {
+            add_spare(held);
+        }
+    }
+
+    void push_pending(entry& latest) {
+        (pending_count_++ == 0 ? first_pending_ : last_pending_->next) = &latest;
+        last_pending_ = &latest;
+    }
+
+    entry& pop_pending() {
+        --pending_count_;
+        return *std::exchange(first_pending_, first_pending_->next);
+    }
+
+    table entries_;
+    table::node_type room_;
+    entry* spare_ = nullptr;
+    entry* first_pending_ = nullptr;
+    entry* last_pending_ = nullptr;
+    std::size_t pending_count_ = 0;
 };
 
 } // namespace umem::detail

@@ -3,6 +3,7 @@
 #include <umem/backend/level_zero/regular_lists.hpp>
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -43,11 +44,15 @@ public:
             shared_->spare_lists.pop_back();
             return {};
         }
+        shared_->spare_lists.reserve(shared_->lists_made + 1); // For `destroy_queue`.
         auto wanted = ze_blank<ze_command_queue_desc_t>(ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC);
         wanted.ordinal = group_for(role);
         wanted.mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS;
         const ze_result_t code = zeCommandListCreateImmediate(
             facts().context, facts().devices.front(), &wanted, &made.list);
+        if (code == ZE_RESULT_SUCCESS) {
+            ++shared_->lists_made;
+        }
         if (code == ZE_RESULT_SUCCESS && role == own_queue_role::prompt) {
             prompt_ = made.list;
         }
@@ -81,10 +86,11 @@ public:
     }
 
     driver_status hold(const level_zero_queue& on, ze_event_handle_t& until) const {
-        const driver_status outcome = ze_in_turn([&] { return shared_->events.take(until); },
-                                                 [&] { return barrier(on, {&until, 1}); });
-        if (outcome.code != 0) {
-            release_event(until);
+        ze_taken_event gate(shared_->events);
+        const driver_status outcome = ze_in_turn(
+            [&] { return gate.take(); }, [&] { return barrier(on, std::array{gate.get()}); });
+        if (outcome.code == 0) {
+            until = gate.hand_on();
         }
         return outcome;
     }
@@ -116,12 +122,13 @@ protected:
 
     /// An event that has ended.
     driver_status signalled(ze_event_handle_t& done) const {
-        ze_event_handle_t event = nullptr;
+        ze_taken_event event(shared_->events);
         const driver_status outcome = ze_in_turn(
-            [&] { return shared_->events.take(event); },
-            [&] { return driver_status{"zeEventHostSignal", zeEventHostSignal(event)}; });
-        release_event(outcome.code != 0 ? std::exchange(event, nullptr) : nullptr);
-        done = event;
+            [&] { return event.take(); },
+            [&] { return driver_status{"zeEventHostSignal", zeEventHostSignal(event.get())}; });
+        if (outcome.code == 0) {
+            done = event.hand_on();
+        }
         return outcome;
     }
 
@@ -130,21 +137,18 @@ protected:
     template <class Command>
     driver_status enqueue(const level_zero_queue& on, ze_events after, ze_event_handle_t* done,
                           Command command) const {
-        ze_event_pools& events = shared_->events;
-        ze_event_handle_t signal = nullptr;
-        driver_status outcome = done != nullptr ? events.take(signal) : driver_status{};
+        ze_taken_event signal(shared_->events);
+        driver_status outcome = done != nullptr ? signal.take() : driver_status{};
         if (outcome.code == 0) {
             const auto append = [&](ze_command_list_handle_t list) {
-                return command(list, signal);
+                return command(list, signal.get());
             };
             outcome = on.list != nullptr ? append_now(on.list, after, append)
                                          : execute(on, after, append);
         }
-        if (signal != nullptr && outcome.code != 0) {
-            events.release(signal);
-        } else if (signal != nullptr) {
-            events.enqueued(signal, {});
-            *done = signal;
+        if (done != nullptr && outcome.code == 0) {
+            shared_->events.enqueued(signal.get(), {});
+            *done = signal.hand_on();
         }
         return outcome;
     }
@@ -158,6 +162,7 @@ private:
         ze_regular_lists regular{facts, events};
         std::mutex spare_mutex;
         std::vector<ze_command_list_handle_t> spare_lists;
+        std::size_t lists_made = 0;
     };
 
     [[nodiscard]] std::uint32_t group_for(own_queue_role role) const {
@@ -177,35 +182,28 @@ private:
     template <class Append>
     driver_status append_now(ze_command_list_handle_t list, ze_events after, Append append) const {
         if (!after.empty()) {
-            ze_event_handle_t passed = nullptr;
-            const driver_status held = ze_in_turn([&] { return shared_->events.take(passed); },
-                                                  [&] { return ze_barrier(list, passed, after); });
-            if (held.code == 0) {
-                shared_->events.enqueued(passed, after);
-            }
-            release_event(passed);
+            ze_taken_event passed(shared_->events);
+            const driver_status held =
+                ze_in_turn([&] { return passed.take(after.size()); },
+                           [&] { return ze_barrier(list, passed.get(), after); });
             if (held.code != 0) {
                 return held;
             }
+            shared_->events.enqueued(passed.get(), after);
         }
         return append(list);
     }
 
     template <class Append>
     driver_status execute(const level_zero_queue& on, ze_events after, Append append) const {
-        ze_event_handle_t end = nullptr;
+        ze_taken_event end(shared_->events);
         const auto fill = [&](ze_command_list_handle_t list) {
             return ze_in_turn(
                 [&] { return after.empty() ? driver_status{} : ze_barrier(list, nullptr, after); },
-                [&] { return append(list); }, [&] { return ze_barrier(list, end); });
+                [&] { return append(list); }, [&] { return ze_barrier(list, end.get()); });
         };
-        const driver_status outcome =
-            ze_in_turn([&] { return shared_->events.take(end); },
-                       [&] { return shared_->regular.execute(on, end, after, fill); });
-        if (outcome.code != 0) {
-            release_event(end);
-        }
-        return outcome;
+        return ze_in_turn([&] { return end.take(after.size()); },
+                          [&] { return shared_->regular.execute(on, end, after, fill); });
     }
 
     std::unique_ptr<shared> shared_;

@@ -2,25 +2,25 @@
 
 #include <umem/backend/level_zero/events.hpp>
 
-#include <deque>
+#include <iterator>
+#include <list>
 #include <mutex>
 #include <unordered_map>
-#include <vector>
 
 namespace umem::detail {
 
 /// The regular lists that carry umem's commands to the caller's command queues. Each ends with a
 /// barrier that signals an event. A fence would not do, since it may not outlive its queue.
-/// Thread-safe.
+/// Only `execute` allocates. Thread-safe.
 class ze_regular_lists {
 public:
     ze_regular_lists(const ze_facts& facts, ze_event_pools& events)
         : context_(facts.context), device_(facts.devices.front()), events_(&events) {}
 
     /// Executes a list that `append(list)` has filled, which waits for `waits` and whose last
-    /// command signals `end`. On success that event is this object's to release.
+    /// command signals `end`. On success it keeps that event.
     template <class Append>
-    driver_status execute(const level_zero_queue& on, ze_event_handle_t end, ze_events waits,
+    driver_status execute(const level_zero_queue& on, ze_taken_event& end, ze_events waits,
                           Append append) {
         lane& mine = lane_of(on);
         const std::lock_guard lock(mine.mutex);
@@ -28,7 +28,7 @@ public:
         if (outcome.code != 0) {
             return outcome;
         }
-        ze_command_list_handle_t list = mine.spare;
+        ze_command_list_handle_t list = mine.spare.front().list;
         outcome = ze_in_turn(
             [&] { return append(list); },
             [&] { return driver_status{"zeCommandListClose", zeCommandListClose(list)}; },
@@ -38,8 +38,9 @@ public:
                     zeCommandQueueExecuteCommandLists(on.queue, 1, &list, nullptr)};
             });
         if (outcome.code == 0) {
-            events_->enqueued(end, waits);
-            mine.executed.push_back({std::exchange(mine.spare, nullptr), end});
+            events_->enqueued(end.get(), waits);
+            mine.spare.front().end = end.hand_on();
+            mine.executed.splice(mine.executed.end(), mine.spare);
         }
         return outcome;
     }
@@ -70,14 +71,14 @@ public:
 
 private:
     struct executed_list {
-        ze_command_list_handle_t list;
-        ze_event_handle_t end;
+        ze_command_list_handle_t list = nullptr;
+        ze_event_handle_t end = nullptr;
     };
 
     struct lane {
         std::mutex mutex; ///< Keeps `executed` in the queue's order.
-        std::deque<executed_list> executed;
-        ze_command_list_handle_t spare = nullptr;
+        std::list<executed_list> executed;
+        std::list<executed_list> spare; ///< At most one, which has no event.
     };
 
     lane& lane_of(const level_zero_queue& on) {
@@ -88,31 +89,35 @@ private:
     /// The device may read a list for a moment after its last event, but not after the next list's.
     driver_status prepare_spare(lane& mine, const level_zero_queue& on) {
         constexpr std::size_t lists_kept = 16;
-        while (mine.executed.size() > 1 && ze_has_ended(mine.executed[1].end)) {
-            if (mine.spare == nullptr) {
-                mine.spare = mine.executed.front().list;
+        while (mine.executed.size() > 1 && ze_has_ended(std::next(mine.executed.begin())->end)) {
+            if (mine.spare.empty()) {
                 events_->release(mine.executed.front().end);
+                mine.spare.splice(mine.spare.end(), mine.executed, mine.executed.begin());
             } else if (mine.executed.size() > lists_kept) {
                 destroy(mine.executed.front());
+                mine.executed.pop_front();
             } else {
                 break;
             }
-            mine.executed.pop_front();
         }
-        if (mine.spare != nullptr) {
-            return {"zeCommandListReset", zeCommandListReset(mine.spare)};
+        if (!mine.spare.empty()) {
+            return {"zeCommandListReset", zeCommandListReset(mine.spare.front().list)};
         }
         auto wanted = ze_blank<ze_command_list_desc_t>(ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC);
         wanted.commandQueueGroupOrdinal = on.ordinal;
-        return {"zeCommandListCreate",
-                zeCommandListCreate(context_, on.device != nullptr ? on.device : device_, &wanted,
-                                    &mine.spare)};
+        ze_command_list_handle_t& made = mine.spare.emplace_back().list;
+        const ze_result_t code = zeCommandListCreate(
+            context_, on.device != nullptr ? on.device : device_, &wanted, &made);
+        if (code != ZE_RESULT_SUCCESS) {
+            mine.spare.clear();
+        }
+        return {"zeCommandListCreate", code};
     }
 
     void retire(lane& done) {
-        retired_.insert(retired_.end(), done.executed.begin(), done.executed.end());
-        if (done.spare != nullptr) {
-            zeCommandListDestroy(done.spare);
+        retired_.splice(retired_.end(), done.executed);
+        if (!done.spare.empty()) {
+            zeCommandListDestroy(done.spare.front().list);
         }
     }
 
@@ -126,7 +131,7 @@ private:
     ze_event_pools* events_;
     std::mutex mutex_;
     std::unordered_map<ze_command_queue_handle_t, lane> lanes_;
-    std::vector<executed_list> retired_;
+    std::list<executed_list> retired_;
 };
 
 } // namespace umem::detail

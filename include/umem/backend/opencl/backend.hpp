@@ -36,9 +36,10 @@ public:
         UMEM_TRY(offered);
         detail::opencl_usm_calls usm;
         UMEM_TRY(usm.load(devices.front(), offered.value()));
+        opencl made(context, devices, usm, std::move(offered).value());
         // The context keeps its devices alive.
         UMEM_TRY(detail::opencl_checked("clRetainContext", clRetainContext(context)));
-        return opencl(context, devices, usm, std::move(offered).value());
+        return made;
     }
 
     void close() { clReleaseContext(context_); }
@@ -112,7 +113,9 @@ public:
         }
         const driver_status held = barrier(queue, {&until, 1});
         if (held.code != CL_SUCCESS) {
-            let_go(until);
+            // Nothing waits for it, so it is released whatever becomes of its status.
+            clSetUserEventStatus(until, CL_COMPLETE);
+            release_event(until);
         }
         return held;
     }
