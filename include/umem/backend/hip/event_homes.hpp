@@ -16,18 +16,34 @@ namespace umem::detail::inline UMEM_HIP_NAMESPACE {
 /// On AMD an event points to the stream that it was recorded on. Using it reads freed memory once
 /// that stream is destroyed, and spoils a capture that the stream has begun since. This class knows
 /// each event's stream, and can record the events again on a stream of umem's. Thread-safe.
+/// Only `make_room` allocates.
 class hip_event_homes {
 public:
     /// What `check` returns while the event's stream is capturing.
     static constexpr driver_status refused{"asking after a stream's earlier work",
                                            hipErrorStreamCaptureUnsupported};
 
+    /// Comes before the event is recorded. `forget` undoes it, even if it threw.
+    void make_room(hipEvent_t event) {
+        const std::lock_guard lock(mutex_);
+        // Each unfinished event may come to need a relay of its own.
+        const std::size_t most_relays = relays_.size() + unfinished_.size() + 1;
+        if (relays_.capacity() < most_relays) {
+            relays_.reserve(2 * most_relays);
+        }
+        const place nowhere{nullptr, ++records_};
+        homes_[event] = {nowhere, 0};
+        unfinished_[nowhere] = event;
+    }
+
     /// A thread's own stream goes when the thread does, so its events move at once.
     void recorded(hipEvent_t event, hipStream_t stream, int device) {
         const std::lock_guard lock(mutex_);
-        const place at{stream, ++records_};
-        homes_[event] = {at, device};
-        unfinished_[at] = event;
+        home& known = homes_.at(event);
+        auto entry = unfinished_.extract(known.at);
+        known = {{stream, ++records_}, device};
+        entry.key() = known.at;
+        unfinished_.insert(std::move(entry));
         if (stream == hipStreamPerThread) {
             move_locked(stream, std::this_thread::get_id());
         }
@@ -105,10 +121,14 @@ private:
             hipEvent_t event = next->second;
             home& moved = homes_.at(event);
             moved.at.first = nullptr;
-            static_cast<void>(persist([&, device = moved.device] {
-                return hip_checked(hip_run(device, hip_call::ordinary,
-                                           [&] { return relay(event, from, device, to); }));
-            }));
+            const int device = moved.device;
+            // There is no caller to try again.
+            for (int tries = 3; tries > 0; --tries) {
+                const auto move = [&] { return relay(event, from, device, to); };
+                if (hip_run(device, hip_call::ordinary, move).code == 0) {
+                    break;
+                }
+            }
         }
     }
 

@@ -4,31 +4,43 @@
 #include <umem/detail/backoff.hpp>
 
 #include <chrono>
+#include <memory>
 #include <mutex>
 #include <thread>
+#include <type_traits>
 #include <vector>
 
 namespace umem::detail::inline UMEM_HIP_NAMESPACE {
 
-/// HIP's events, pooled. Thread-safe.
+/// HIP's events, pooled. Thread-safe. Only the constructor and `take` allocate.
 class hip_event_pool {
 public:
+    struct releaser {
+        hip_event_pool* pool;
+        void operator()(hipEvent_t event) const { pool->release(event); }
+    };
+
+    using owned_event = std::unique_ptr<std::remove_pointer_t<hipEvent_t>, releaser>;
+
     /// An event belongs to one device, so several devices share no pool.
     hip_event_pool(int device, bool alone, int runtime_version)
         : device_(device), query_reads_stream_(!hip_on_nvidia && runtime_version >= 60'000'000),
-          capacity_(alone ? 256 : 0) {}
+          capacity_(alone ? 256 : 0) {
+        spare_.reserve(capacity_);
+    }
 
-    /// Call it in `hip_run`. Without the release to the system, non-coherent memory could be stale
-    /// after a wait.
-    driver_status take(hipEvent_t& event) {
-        const std::lock_guard lock(mutex_);
-        if (spare_.empty()) {
-            return {
-                "hipEventCreateWithFlags",
-                hipEventCreateWithFlags(&event, hipEventDisableTiming | hipEventReleaseToSystem)};
+    /// An event of `device`, with room for all that is noted about it later.
+    driver_status take(int device, owned_event& taken) {
+        hipEvent_t event = take_spare();
+        if (event == nullptr) {
+            if (const driver_status made = create(device, event); made.code != 0) {
+                return made;
+            }
         }
-        event = spare_.back();
-        spare_.pop_back();
+        taken = owned_event(event, {this});
+        if (!hip_on_nvidia) {
+            homes_.make_room(event);
+        }
         return {};
     }
 
@@ -42,8 +54,7 @@ public:
     void release(hipEvent_t event) {
         homes_.forget(event);
         const std::lock_guard lock(mutex_);
-        spare_.push_back(event);
-        shrink();
+        spare_.size() < capacity_ ? spare_.push_back(event) : destroy(event);
     }
 
     /// The stream may soon be destroyed or captured.
@@ -75,10 +86,36 @@ public:
         homes_.close();
         const std::lock_guard lock(mutex_);
         capacity_ = 0;
-        shrink();
+        for (; !spare_.empty(); spare_.pop_back()) {
+            destroy(spare_.back());
+        }
     }
 
 private:
+    hipEvent_t take_spare() {
+        const std::lock_guard lock(mutex_);
+        if (spare_.empty()) {
+            return nullptr;
+        }
+        hipEvent_t event = spare_.back();
+        spare_.pop_back();
+        return event;
+    }
+
+    /// Without the release to the system, non-coherent memory could be stale after a wait.
+    static driver_status create(int device, hipEvent_t& event) {
+        return hip_run(device, hip_call::ordinary, [&]() -> driver_status {
+            return {
+                "hipEventCreateWithFlags",
+                hipEventCreateWithFlags(&event, hipEventDisableTiming | hipEventReleaseToSystem)};
+        });
+    }
+
+    void destroy(hipEvent_t event) const {
+        hip_run(device_, hip_call::ordinary,
+                [&] { return driver_status{"hipEventDestroy", hipEventDestroy(event)}; });
+    }
+
     /// Before ROCm 6 a query ignores the event's stream. Asking after that would also take a lock
     /// which ROCm 5.2 holds while it waits for the device, and so perhaps for a host task.
     driver_status ask(hipEvent_t event, bool& ended) {
@@ -95,14 +132,6 @@ private:
                 return outcome;
             }
             clock::now() < spin_until ? std::this_thread::yield() : pace.pause();
-        }
-    }
-
-    void shrink() {
-        for (; spare_.size() > capacity_; spare_.pop_back()) {
-            hip_run(device_, hip_call::ordinary, [&] {
-                return driver_status{"hipEventDestroy", hipEventDestroy(spare_.back())};
-            });
         }
     }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <umem/backend/hip/events.hpp>
+#include <umem/backend/hip/hold.hpp>
 
-#include <future>
 #include <memory>
 #include <span>
 #include <vector>
@@ -14,8 +14,7 @@ using hip_events = std::span<const hipEvent_t>;
 /// HIP's streams and events. Thread-safe.
 class hip_streams {
 public:
-    /// Destroying it lets go too, so that no callback outlasts an abandoned device.
-    using hold_type = std::unique_ptr<std::promise<void>>;
+    using hold_type = hip_hold;
 
     hip_streams(std::span<const int> devices, int runtime_version)
         : devices_(devices.begin(), devices.end()),
@@ -69,23 +68,13 @@ public:
         return enqueue(stream, after, nullptr, [](int /*device*/) { return driver_status{}; });
     }
 
-    /// `hipLaunchHostFunc` is missing from ROCm 5.2's library, and is skipped on a lost device.
     driver_status hold(hipStream_t stream, hold_type& until) const {
-        until = std::make_unique<std::promise<void>>();
-        auto opened = std::make_unique<std::future<void>>(until->get_future());
-        const driver_status added = enqueue(stream, {}, nullptr, [&](int /*device*/) {
-            return driver_status{"hipStreamAddCallback",
-                                 hipStreamAddCallback(stream, await_host, opened.get(), 0)};
-        });
-        if (added.code == 0) {
-            static_cast<void>(
-                opened.release()); // NOLINT(bugprone-unused-return-value): the callback's
-        }
-        return added;
+        until = hip_hold::closed();
+        return enqueue(stream, {}, nullptr, [&](int /*device*/) { return until.place_on(stream); });
     }
 
     static driver_status let_go(hold_type& hold) {
-        hold->set_value();
+        hold = {};
         return {};
     }
 
@@ -136,31 +125,30 @@ protected:
                 return found;
             }
         }
-        hipEvent_t event = nullptr;
+        hip_event_pool::owned_event event;
+        if (done != nullptr) {
+            if (const driver_status taken = events_->take(device, event); taken.code != 0) {
+                return taken;
+            }
+        }
         const driver_status outcome = hip_run(device, hip_call_on(stream), [&] {
-            driver_status step = done != nullptr ? events_->take(event) : driver_status{};
+            driver_status step;
             for (auto next = after.begin(); next != after.end() && step.code == 0; ++next) {
                 step = events_->hold_behind(stream, *next);
             }
             step = step.code == 0 ? command(device) : step;
             return step.code == 0 && done != nullptr
-                       ? driver_status{"hipEventRecord", hipEventRecord(event, stream)}
+                       ? driver_status{"hipEventRecord", hipEventRecord(event.get(), stream)}
                        : step;
         });
-        if (event != nullptr && outcome.code != 0) {
-            release_event(event);
-        } else if (event != nullptr) {
-            events_->recorded(event, stream, device);
-            *done = event;
+        if (done != nullptr && outcome.code == 0) {
+            events_->recorded(event.get(), stream, device);
+            *done = event.release();
         }
         return outcome;
     }
 
 private:
-    static void await_host(hipStream_t /*stream*/, hipError_t /*status*/, void* opened) {
-        std::unique_ptr<std::future<void>>(static_cast<std::future<void>*>(opened))->wait();
-    }
-
     std::vector<int> devices_;
     hipStream_t prompt_ = nullptr; // Set before any memory exists.
     std::unique_ptr<hip_event_pool> events_;

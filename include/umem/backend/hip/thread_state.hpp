@@ -5,6 +5,7 @@
 #include <umem/backend/hip/api.hpp>
 
 #include <cstdint>
+#include <exception>
 #include <thread>
 
 namespace umem::detail::inline UMEM_HIP_NAMESPACE {
@@ -19,6 +20,23 @@ inline hip_call hip_call_on(hipStream_t stream) {
     return stream == hipStreamPerThread ? hip_call::per_thread : hip_call::ordinary;
 }
 
+/// False, with nothing done, if no thread can be started.
+template <class Work>
+bool run_on_new_thread(Work work) {
+    std::thread other;
+#if defined(__cpp_exceptions)
+    try {
+        other = std::thread(work);
+    } catch (const std::exception&) {
+        return false;
+    }
+#else
+    other = std::thread(work);
+#endif
+    other.join();
+    return true;
+}
+
 /// No HIP call sets the last error, so the only way to keep a pending one from `calls()` is to run
 /// that on another thread.
 template <class Calls>
@@ -26,8 +44,8 @@ driver_status hip_keeping_error(hip_call sort, Calls calls) {
     driver_status outcome;
     const bool pending = hipPeekAtLastError() != hipSuccess;
     if (pending && sort != hip_call::per_thread &&
-        (hip_success_clears_error || sort == hip_call::often_fails)) [[unlikely]] {
-        std::thread([&] { outcome = calls(); }).join();
+        (hip_success_clears_error || sort == hip_call::often_fails) &&
+        run_on_new_thread([&] { outcome = calls(); })) [[unlikely]] {
         return outcome;
     }
     outcome = calls();
@@ -37,8 +55,9 @@ driver_status hip_keeping_error(hip_call sort, Calls calls) {
     return outcome;
 }
 
-/// Runs `calls()`, which returns a `driver_status`, with `device` current. The relaxed capture mode
-/// keeps an allocation, a free or a wait from invalidating a capture on any thread.
+/// Runs `calls()`, which returns a `driver_status` and never throws, with `device` current. The
+/// relaxed capture mode keeps an allocation, a free or a wait from invalidating a capture on any
+/// thread.
 template <class Calls>
 driver_status hip_run(int device, hip_call sort, Calls calls) {
     return hip_keeping_error(sort, [&]() -> driver_status {
