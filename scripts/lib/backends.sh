@@ -38,9 +38,9 @@ install_backends() {
 
 # Says which device the backend has, or fails and says why it has none.
 find_device() { # BACKEND
-    local program=tests/suite/programs/umem-with-device-$1 answer
+    local program=tests/suite/programs/umem-child-$1-device answer
     quietly ninja -C "$build_dir" "$program" || exit
-    if answer=$("$build_dir/$program" 2>&1); then
+    if answer=$("$build_dir/$program" with-device 2>&1); then
         say "${backend_names[$1]} device: $answer"
     else
         say "${backend_names[$1]} has no device to run on: $answer"

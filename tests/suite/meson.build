@@ -77,7 +77,13 @@ endif
 
 if hip_dep.found()
   subdir('hip')
-  drivers = {'device': {'links': hip_dep, 'runs': {'suite': on_device}}}
+  no_device = {
+    'args': '[no-device]',
+    'env': {'HIP_VISIBLE_DEVICES': '-1', 'CUDA_VISIBLE_DEVICES': '-1'},
+    'launcher': find_program('env'),
+    'suite': 'hip-strict',
+  }
+  drivers = {'device': {'links': hip_dep, 'runs': {'suite': on_device, 'no-device': no_device}}}
   if not hip_is_nvidia
     runs = {}
     foreach run, machine : {

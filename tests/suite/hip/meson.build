@@ -7,6 +7,7 @@ hip_suite_sources = files(
   'free_test.cpp',
   'hint_test.cpp',
   'memory_test.cpp',
+  'no_device_test.cpp',
   'null_stream_test.cpp',
   'per_thread_test.cpp',
   'pinned_range_test.cpp',
@@ -24,16 +25,4 @@ hip_suite_dep = declare_dependency(
     override_options: ['optimization=0', 'debug=false'],
     build_by_default: false,
   ),
-)
-
-test(
-  'no-device',
-  executable(
-    'umem-hip-no-device',
-    'no_device.cpp',
-    dependencies: [umem_dep, hip_support_dep, hip_dep],
-    override_options: ['optimization=0', 'debug=false'],
-  ),
-  env: {'HIP_VISIBLE_DEVICES': '-1', 'CUDA_VISIBLE_DEVICES': '-1'},
-  suite: 'hip-strict',
 )

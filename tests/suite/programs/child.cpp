@@ -1,12 +1,14 @@
 // Cases that need a process of their own. Each passes by exiting with 0.
-// Usage: umem-child MODE [LIBRARY LIBRARY]
+// Usage: umem-child MODE [ARGUMENTS...]
 #include "../queue_keeper.hpp"
 #include "library.hpp"
+#include "with_device.hpp"
 
 #include <drivers/control.hpp>
 
 #include <dlfcn.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <future>
 #include <iostream>
@@ -172,6 +174,21 @@ void two_libraries(arguments paths) {
     }
 }
 
+/// In a library, since the linker would otherwise choose between two builds of umem's code.
+void no_exceptions(arguments paths) {
+    require(paths.size() == 1, "give the path of a library");
+    const std::size_t before = allocations_at_start();
+    const platform::native_queue native(lasting_session(), queue_order::in_order);
+    const loaded_library library(paths[0]);
+    library->use_whole_interface(lasting_session().arguments(), native.handle());
+    require(strict::take_breaches().empty(), "the driver contract was breached");
+    require(strict::counts().live_allocations == before, "memory was left behind");
+
+    std::signal(SIGABRT, [](int) { std::_Exit(EXIT_SUCCESS); });
+    library->take_missing_value();
+    require(false, "value() on an error did not abort");
+}
+
 } // namespace
 } // namespace suite::programs
 
@@ -181,7 +198,8 @@ int main(int argc, char** argv) try {
         {"work-running", work_running},     {"handles-never-dropped", handles_never_dropped},
         {"static-handles", static_handles}, {"driver-gone", driver_gone},
         {"thread-running", thread_running}, {"task-holds-last-handle", task_holds_last_handle},
-        {"two-libraries", two_libraries},
+        {"two-libraries", two_libraries},   {"no-exceptions", no_exceptions},
+        {"with-device", run_with_device},
     };
     require(argc > 1 && modes.contains(argv[1]), "the first argument is not a mode");
     modes.at(argv[1])({argv + 2, argv + argc});

@@ -1,5 +1,7 @@
-// A user of umem that is built with hidden visibility and loaded twice.
+// A user of umem that is built with hidden visibility, with no exceptions and no RTTI, and loaded
+// twice.
 #include "library.hpp"
+#include "no_exceptions.hpp"
 
 namespace suite::programs {
 namespace {
@@ -39,7 +41,7 @@ void close(runtime* shared) {
 
 } // namespace
 
-extern "C" [[gnu::visibility("default")]] const library_calls umem_test_library{open, produce,
-                                                                                consume, close};
+extern "C" [[gnu::visibility("default")]] const library_calls umem_test_library{
+    open, produce, consume, close, use_whole_interface, take_missing_value};
 
 } // namespace suite::programs

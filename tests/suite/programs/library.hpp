@@ -11,6 +11,8 @@ struct library_calls {
     int* (*produce)(const runtime&, int value);
     int (*consume)(const runtime&, int* block);
     void (*close)(runtime*);
+    void (*use_whole_interface)(const device_arguments&, queue_handle);
+    void (*take_missing_value)();
 };
 
 } // namespace suite::programs

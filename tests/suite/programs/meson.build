@@ -14,19 +14,17 @@ foreach backend, details : backends
   ]
 
   parts = {}
-  foreach part, settings : {
-    'shared-cases': [suite_sources, as_one_file],
-    'own-cases': [details['sources'], as_one_file],
-    'child': [files('child.cpp'), []],
-    'no-exceptions': [files('no_exceptions.cpp'), ['cpp_eh=none', 'cpp_rtti=false']],
-    'no-exceptions-main': [files('no_exceptions_main.cpp'), []],
+  foreach part, sources : {
+    'shared-cases': suite_sources,
+    'own-cases': details['sources'],
+    'child': files('child.cpp', 'with_device.cpp'),
   }
     parts += {
       part: static_library(
         '@0@-@1@'.format(part, backend),
-        settings[0],
+        sources,
         dependencies: [uses, part.endswith('cases') ? catch2_dep : []],
-        override_options: quick_build + settings[1],
+        override_options: quick_build + as_one_file,
         build_by_default: false,
       ),
     }
@@ -34,11 +32,12 @@ foreach backend, details : backends
   library_code = static_library(
     'library-' + backend,
     'library.cpp',
+    'no_exceptions.cpp',
     dependencies: uses,
     # GCC's unique symbols, which the standard library has, would keep it from ever being unloaded.
     cpp_args: cpp.get_supported_arguments('-fno-gnu-unique'),
     gnu_symbol_visibility: 'inlineshidden',
-    override_options: quick_build,
+    override_options: quick_build + as_one_file + ['cpp_eh=none', 'cpp_rtti=false'],
     build_by_default: false,
   )
 
@@ -55,14 +54,9 @@ foreach backend, details : backends
       link_whole: parts['child'],
       dependencies: [links, dependency('dl')],
     )
-    no_exceptions = executable(
-      'umem-no-exceptions-' + name,
-      link_whole: [parts['no-exceptions'], parts['no-exceptions-main']],
-      dependencies: links,
-    )
     libraries = []
     foreach copy : ['first', 'second']
-      libraries += shared_module(
+      libraries += shared_library(
         'umem-@0@-@1@'.format(copy, name),
         link_whole: library_code,
         dependencies: links,
@@ -70,7 +64,7 @@ foreach backend, details : backends
     endforeach
 
     env = setup['runs']['suite']['env']
-    tests = {'no-exceptions': {'command': no_exceptions, 'env': env}}
+    tests = {'no-exceptions': {'command': [child, 'no-exceptions', libraries[0]], 'env': env}}
     foreach run, how : setup['runs']
       tests += {run: how + {'command': [suite, how['args']]}}
     endforeach
@@ -87,21 +81,17 @@ foreach backend, details : backends
     tests += {'two-libraries': {'command': [child, 'two-libraries', libraries], 'env': env}}
 
     # A machine may have a driver and no device for it.
-    launcher = driver == 'strict' ? find_program('env') : executable(
-      'umem-with-device-' + backend,
-      'with_device.cpp',
-      dependencies: links,
-      override_options: quick_build,
-    )
+    launcher = driver == 'strict' ? find_program('env') : child
     foreach test_name, how : tests
       is_rerun = test_name.startswith('suite-') or test_name.startswith('leaks')
+      needs_device = driver != 'strict' and 'launcher' not in how
       test(
         test_name,
         how.get('launcher', launcher),
-        args: how['command'],
+        args: [needs_device ? 'with-device' : [], how['command']],
         env: how['env'],
         depends: setup.get('loads', []),
-        suite: is_rerun ? [name, 'reruns'] : name,
+        suite: how.get('suite', is_rerun ? [name, 'reruns'] : name),
         timeout: 600,
         priority: is_rerun or test_name == 'suite' ? 1 : 0,
       )

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "../platform/backend.hpp"
+#include "runtime.hpp"
 
-// Both end the process if they fail.
 namespace suite::programs {
 
-void round_trip(const device_arguments& chosen, queue_handle native);
+/// Makes each public call, and ends the process if one gives a wrong result.
+void use_whole_interface(const device_arguments& chosen, queue_handle native);
 
-/// Exits with 0 if `value()` on an error aborts.
-void check_value_aborts();
+/// Calls `value()` on an error.
+void take_missing_value();
 
 } // namespace suite::programs

@@ -1,28 +1,31 @@
-// Usage: umem-with-device-BACKEND [PROGRAM [ARGUMENTS...]]
-// Prints the device that the tests will choose, then becomes PROGRAM. With no device it says why,
-// and exits with the code that Meson takes for a skip.
+#include "with_device.hpp"
 #include "../platform/platform.hpp"
 
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
+#include <system_error>
 
-int main(int argc, char** argv) {
+namespace suite::programs {
+
+void run_with_device(std::span<char*> command) {
     constexpr int skipped = 77;
     try {
         // A Level Zero device may lack the sort of queue that the environment asks for.
-        const suite::platform::native_queue tried(suite::the_session(),
-                                                  suite::queue_order::in_order);
-        std::puts(suite::the_session().name().c_str());
+        const platform::native_queue tried(the_session(), queue_order::in_order);
+        std::puts(the_session().name().c_str());
     } catch (const std::exception& failure) {
         std::fprintf(stderr, "%s\n", failure.what());
-        return skipped;
+        std::_Exit(skipped);
     }
-    if (argc > 1) {
+    if (!command.empty()) {
         std::fflush(stdout);
-        execv(argv[1], argv + 1);
-        std::perror(argv[1]);
-        return 1;
+        execv(command[0], command.data());
+        throw std::system_error(errno, std::generic_category(), command[0]);
     }
 }
+
+} // namespace suite::programs
