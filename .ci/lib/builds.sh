@@ -14,11 +14,14 @@ newer_headers=$newer_dir/usr/include
 newer_loader=$drivers_dir/level-zero/lib/libze_loader.so.1
 
 # Compiling is most of the time, so every build is a unity build with no debug information, and
-# most are not optimised.
+# most are not optimised. A stage has its build to itself until it ends, or uses another.
 use_build() { # NAME [MESON OPTIONS...]
     build_dir=$main_build_dir/ci-$1
     export UMEM_BUILD_DIR=$build_dir
     shift
+    mkdir -p "$main_build_dir"
+    exec 8>"$build_dir.lock"
+    flock 8
     configure -Ddebug=false -Dunity=on -Dunity_size=32 "$@"
 }
 
@@ -34,7 +37,10 @@ use_clang_build() { # NAME [MESON OPTIONS...]
 # Unpacks the headers into $newer_headers, from the machine's own Debian mirror. apt keeps its
 # lists beside them, so the system stays as it is.
 fetch_newer_headers() {
-    [[ ! -f $newer_dir/.complete ]] || return 0
+    fill_once "$newer_dir" unpack_newer_headers
+}
+
+unpack_newer_headers() {
     local mirror package
     # shellcheck disable=SC2016 # apt expands it
     mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep '/debian/$' |
@@ -52,7 +58,6 @@ fetch_newer_headers() {
     for package in "$newer_dir"/*.deb; do
         dpkg-deb --extract "$package" "$newer_dir"
     done
-    touch "$newer_dir/.complete"
 }
 
 fetch_newer_loader() {

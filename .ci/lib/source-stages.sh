@@ -14,7 +14,7 @@ declare -A vendor_traces=(
 )
 
 stage_headers() {
-    use_test_build
+    use_clang_build clang
     build headers-alone
 }
 
@@ -65,12 +65,12 @@ stage_isolation() {
 # HIP's NVIDIA platform, with the system's HIP headers and the newer ones. CI has no GPU to run on.
 stage_nvidia() {
     fetch_newer_headers
-    use_test_build
+    build_dir=$main_build_dir/ci-nvidia
     use_hip_on_nvidia -Dtests=enabled -Doptimization=0 -Ddebug=false -Dunity=on -Dunity_size=32
     local programs=tests/suite/programs
-    build "$programs/umem-no-exceptions-hip-device" "$programs/libown-cases-hip.a"
+    build "$programs/libumem-first-hip-device.so" "$programs/libown-cases-hip.a"
     configure "-Dhip_headers=$newer_headers"
-    build "$programs/umem-no-exceptions-hip-device"
+    build "$programs/libumem-first-hip-device.so"
     configure -Dhip_headers=
 }
 
@@ -80,14 +80,15 @@ stage_format() {
 }
 
 stage_shell() {
-    shellcheck -x .ci/run .ci/lib/*.sh scripts/{bench,demo,test} scripts/lib/{*.sh,list-headers}
+    shellcheck -x .ci/run .ci/lib/* scripts/{bench,demo,test} scripts/lib/{*.sh,list-headers}
 }
 
+# From version 22, clang-tidy does not search system headers, which was half of its time.
 stage_tidy() {
     use_clang_build clang
     build support/level_zero/spirv.hpp
     # Catch2's own main is not this project's code. The alone_ files only repeat the headers, and
     # the code that backends share is read once, as OpenCL's.
-    local repeats='catch_main|/alone_|/lib(shared-cases|child|library|no-exceptions[a-z-]*)-(hip|level_zero)'
-    quietly run-clang-tidy-19 -quiet -j "$(nproc)" -p "$build_dir" "^(?!.*($repeats))"
+    local repeats='catch_main|/alone_|/lib(shared-cases|child|library)-(hip|level_zero)'
+    quietly run-clang-tidy-22 -quiet -j "$(nproc)" -p "$build_dir" "^(?!.*($repeats))"
 }

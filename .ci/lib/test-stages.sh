@@ -61,31 +61,39 @@ stage_loader() {
     ! grep -q 'has no leak checker' "$build_dir/loader.log" || fail "the leak checker did not run"
 }
 
-# Most of the code is shared, so to save time each sanitizer gets one backend. These builds use the
-# newer headers, so that the code for those runs too.
-test_with_sanitizer() { # NAME SANITIZERS BACKEND
+# Most of the code is shared, so by default each sanitizer gets one backend. These builds also carry
+# the variants that would each cost a build of their own: newer headers, libc++ and NDEBUG.
+test_with_sanitizer() { # NAME SANITIZERS BACKEND COMPILER_FLAGS [MESON OPTIONS...]
     fetch_newer_headers
     fetch_newer_loader
     use_clang_build "$1" "-Db_sanitize=$2" -Db_lundef=false -Doptimization=0 \
-        '-Dcpp_args=-gline-tables-only -fno-sanitize-recover=all' \
+        "-Dcpp_args=-gline-tables-only -fno-sanitize-recover=all $4" "${@:5}" \
         "-Dlevel_zero_headers=$newer_headers" "-Dlevel_zero_loader=$newer_loader" \
         "-Dhip_headers=$newer_headers" -Dexamples=disabled -Dbenchmarks=disabled
-    scripts/test --strict --no-suite reruns --timeout-multiplier 4 --backend "${UMEM_SANITIZE:-$3}"
+    scripts/test --strict --no-suite reruns --timeout-multiplier 4 --backend "$3"
 }
 
-stage_asan() {
-    export LSAN_OPTIONS=suppressions=$source_dir/.ci/driver-leaks.supp:print_suppressions=0
-    test_with_sanitizer asan address,undefined level_zero
+stage_asan() { # [BACKEND]
+    local backend=${1:-level_zero} library=-stdlib=libc++
+    if pkg-config --atleast-version=3 catch2; then
+        say "Not using libc++, since Catch2 3 comes built for libstdc++."
+        library=
+    fi
+    if [[ $backend == opencl ]]; then
+        export LSAN_OPTIONS=suppressions=$source_dir/.ci/driver-leaks.supp:print_suppressions=0
+    fi
+    test_with_sanitizer asan address,undefined "$backend" \
+        "$library -D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_EXTENSIVE" "-Dcpp_link_args=$library"
 }
 
-stage_tsan() {
+stage_tsan() { # [BACKEND]
     export TSAN_OPTIONS=halt_on_error=1:second_deadlock_stack=1
-    test_with_sanitizer tsan thread hip
+    test_with_sanitizer tsan thread "${1:-hip}" -DNDEBUG
 }
 
-# The demo is the one optimised build, for the faults and warnings that need the optimiser.
+# The demo is the one release build, for the faults and warnings that need the optimiser.
 stage_demo() {
-    use_build optimised -Dtests=disabled
+    use_build optimised -Dtests=disabled -Db_ndebug=true
     scripts/demo | tee "$build_dir/demo.log"
     # The demo is worth nothing unless the fault really shows.
     grep -q 'Without umem:.*WRONG' "$build_dir/demo.log"

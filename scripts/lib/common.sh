@@ -41,17 +41,22 @@ configure() {
     quietly meson setup "${again[@]}" "-Drocm_prefix=$rocm_prefix" "$@" "$build_dir" "$source_dir"
 }
 
+# CI lowers the priority of builds, since it runs tests beside them.
+politely() {
+    quietly nice -n "${UMEM_BUILD_NICENESS:-0}" "$@"
+}
+
 # build [NINJA TARGETS...]
 build() {
     say "Building in $build_dir"
-    quietly ninja -C "$build_dir" -j "$(nproc)" "$@"
+    politely ninja -C "$build_dir" -j "$(nproc)" "$@"
 }
 
 # build_tests [meson test's SELECTION...]
 build_tests() {
     say "Building in $build_dir"
     # Meson builds only what the chosen tests need. The wrapper stands in for running them.
-    quietly meson test -C "$build_dir" --wrapper true --logbase built "$@"
+    politely meson test -C "$build_dir" --wrapper true --logbase built "$@"
 }
 
 describe_device() {

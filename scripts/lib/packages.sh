@@ -29,6 +29,8 @@ is_present() {
     libbenchmark-dev) pkg-config --exists benchmark ;;
     libmimalloc-dev) /sbin/ldconfig -p | grep -F libmimalloc.so ;;
     libclang-rt-19-dev) CXX=clang++-19 compiles '' -fsanitize=address ;;
+    libc++-19-dev) CXX=clang++-19 has_header __config -stdlib=libc++ -c ;;
+    libc++abi-19-dev) CXX=clang++-19 compiles '#include <cxxabi.h>' -stdlib=libc++ ;;
     llvm-19) command -v llvm-symbolizer-19 ;;
     pocl-opencl-icd) has_device pocl || grep -rqs pocl /etc/OpenCL/vendors ;;
     *) command -v "$1" ;;
@@ -67,13 +69,25 @@ require() {
         fail "Could not install the packages above. Install them and run this again."
 }
 
+# Runs the command, unless it has filled the folder before. Scripts that run at once take turns.
+fill_once() ( # FOLDER COMMAND...
+    mkdir -p "${1%/*}"
+    exec 9>"$1.lock"
+    flock 9
+    [[ ! -f $1/.complete ]] || exit 0
+    "${@:2}"
+    touch "$1/.complete"
+)
+
 # conda_install PREFIX PACKAGE... It changes nothing outside the prefix, and runs once for each.
 conda_install() {
-    local prefix=$1
-    shift
-    [[ ! -f $prefix/.complete ]] || return 0
-    command -v micromamba >/dev/null || fail "micromamba is needed to fetch from conda-forge: $*"
-    say "Installing from conda-forge into $prefix: $*"
-    quietly micromamba create -y -p "$prefix" --override-channels -c conda-forge "$@" || exit
-    touch "$prefix/.complete"
+    fill_once "$1" create_conda_prefix "$@" || exit
+}
+
+create_conda_prefix() { # PREFIX PACKAGE...
+    command -v micromamba >/dev/null || fail "micromamba is needed to fetch from conda-forge: ${*:2}"
+    say "Installing from conda-forge into $1: ${*:2}"
+    # One at a time, since they share a cache.
+    quietly flock "$(command -v micromamba)" \
+        micromamba create -y -p "$1" --override-channels -c conda-forge "${@:2}" || exit
 }
