@@ -15,6 +15,9 @@ struct kind_support {
     bool available = false;
     bool concurrent = false; ///< The host may touch an allocation while the device uses it.
     bool atomics = false;    ///< The host and a running kernel can exchange values atomically.
+
+    /// There are several devices, and only one at a time may use an allocation.
+    bool devices_take_turns = false;
 };
 
 /// When a driver lets the host's pages of its allocations be protected.
@@ -45,7 +48,8 @@ struct capabilities {
             const kind_support& theirs = other.kinds[index];
             kinds[index] = {kinds[index].available && theirs.available,
                             kinds[index].concurrent && theirs.concurrent,
-                            kinds[index].atomics && theirs.atomics};
+                            kinds[index].atomics && theirs.atomics,
+                            kinds[index].devices_take_turns || theirs.devices_take_turns};
         }
     }
 

@@ -18,6 +18,16 @@ void hide_svm(bool hidden) {
     layer().svm_hidden = hidden;
 }
 
+void set_opencl_version(unsigned version) {
+    const std::lock_guard lock{state().mutex};
+    layer().version = version;
+}
+
+void hide_long_integers(bool hidden) {
+    const std::lock_guard lock{state().mutex};
+    layer().embedded = hidden;
+}
+
 void pose_as_nvidia(bool posing) {
     const std::lock_guard lock{state().mutex};
     layer().poses_as_nvidia = posing;
@@ -41,6 +51,8 @@ bool nvidia_by_default() {
 
 void reset_own_settings() {
     layer().svm_hidden = false;
+    layer().version = newest_version;
+    layer().embedded = false;
     layer().poses_as_nvidia = nvidia_by_default();
     layer().holds_maps = false;
     layer().maps_let_go.notify_all();

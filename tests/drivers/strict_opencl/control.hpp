@@ -9,6 +9,12 @@ namespace strict {
 /// Shows an OpenCL 3.0 device without SVM.
 void hide_svm(bool hidden);
 
+/// Shows an older OpenCL, such as 12 for 1.2. Calls that came later are then breaches.
+void set_opencl_version(unsigned version);
+
+/// Shows the embedded profile without 64-bit integers, whose largest type has 64 bytes.
+void hide_long_integers(bool hidden);
+
 /// Names NVIDIA as the platform's vendor, and lets the application close pages of the SVM that it
 /// allocates from then on, as that driver does. Unlike there, an allocation is open to the host
 /// while a kernel that was given it runs. UMEM_STRICT_VENDOR=NVIDIA makes this the default.

@@ -74,6 +74,11 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t siz
     switch (name) {
     case CL_DEVICE_NAME:
         return asked.answer_text("strict coarse-grained GPU (simulated on PoCL)");
+    case CL_DEVICE_VERSION:
+        return asked.answer_text("OpenCL " + std::to_string(layer().version / 10) + '.' +
+                                 std::to_string(layer().version % 10) + " strict");
+    case CL_DEVICE_PROFILE:
+        return asked.answer_text(layer().embedded ? "EMBEDDED_PROFILE" : "FULL_PROFILE");
     case CL_DEVICE_TYPE:
         return asked.answer<cl_device_type>(CL_DEVICE_TYPE_GPU);
     case CL_DEVICE_HOST_UNIFIED_MEMORY:

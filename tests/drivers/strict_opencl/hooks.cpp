@@ -1,9 +1,26 @@
 #include "hooks.hpp"
 
 namespace strict {
+namespace {
+
+/// Some 1.2 drivers have SVM, and say so.
+unsigned first_version_with(std::string_view function, call_kind kind) {
+    if (function == "clEnqueueSVMMigrateMem") {
+        return 21;
+    }
+    const bool from_two = function == "clCreateCommandQueueWithProperties" ||
+                          (kind == call_kind::svm && layer().svm_hidden);
+    return from_two ? 20 : 0;
+}
+
+} // namespace
 
 cl_int admit(std::string_view function, call_kind kind) {
     count_call(function);
+    if (layer().version < first_version_with(function, kind)) {
+        report(breach_kind::unsupported, function, " is newer than the device's OpenCL");
+        return CL_INVALID_OPERATION;
+    }
     if (kind == call_kind::infallible) {
         return CL_SUCCESS;
     }

@@ -103,7 +103,7 @@ cl_int enqueue_fill(cl_command_queue queue, void* pointer, const void* pattern,
                     const cl_event* wait_list, cl_event* event) {
     const request asked{
         "clEnqueueSVMMemFill", CL_COMMAND_SVM_MEMFILL, queue, wait_count, wait_list, event};
-    if (pattern == nullptr || !std::has_single_bit(pattern_size) || pattern_size > svm_alignment ||
+    if (pattern == nullptr || !std::has_single_bit(pattern_size) || pattern_size > largest_type() ||
         std::bit_cast<std::uintptr_t>(pointer) % pattern_size != 0 || size % pattern_size != 0) {
         report(breach_kind::bad_fill_pattern, asked.call, " fills ", size, " bytes at ", pointer,
                " with a pattern of ", pattern_size);

@@ -13,7 +13,7 @@ void* svm_alloc(cl_context context, cl_svm_mem_flags flags, std::size_t size, cl
     const bool valid_flags = flags == 0 || flags == CL_MEM_READ_WRITE ||
                              flags == CL_MEM_READ_ONLY || flags == CL_MEM_WRITE_ONLY;
     const bool valid_alignment =
-        alignment == 0 || (std::has_single_bit(alignment) && alignment <= svm_alignment);
+        alignment == 0 || (std::has_single_bit(alignment) && alignment <= largest_type());
     if (context == nullptr || !valid_flags || !valid_alignment || size == 0 ||
         size > settings.max_alloc_size ||
         state().counts.live_bytes + size > settings.memory_limit) {

@@ -1,1 +1,6 @@
-opencl_suite_sources = files('bad_handle_test.cpp', 'capabilities_test.cpp', 'failed_work_test.cpp')
+opencl_suite_sources = files(
+  'bad_handle_test.cpp',
+  'capabilities_test.cpp',
+  'failed_work_test.cpp',
+  'lesser_device_test.cpp',
+)

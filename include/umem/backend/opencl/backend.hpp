@@ -21,10 +21,8 @@ public:
     using hold_type = cl_event;
     using event_list = detail::opencl_events;
 
-    static constexpr driver_traits traits{.retains_queues = true,
-                                          .thread_safe_queues = true,
-
-                                          .usm_pointers_differ = true};
+    static constexpr driver_traits traits{
+        .retains_queues = true, .thread_safe_queues = true, .usm_pointers_differ = true};
 
     static result<opencl> open(cl_context context, std::span<const cl_device_id> devices) {
         if (context == nullptr ||
@@ -32,11 +30,10 @@ public:
             return detail::fail(errc::invalid_argument, "the ",
                                 context == nullptr ? "context" : "device", " is null");
         }
-        result<capabilities> offered = detail::opencl_capabilities(context, devices);
+        detail::opencl_facts facts;
+        result<capabilities> offered = detail::opencl_read_facts(context, devices, facts);
         UMEM_TRY(offered);
-        detail::opencl_usm_calls usm;
-        UMEM_TRY(usm.load(devices.front(), offered.value()));
-        opencl made(context, devices, usm, std::move(offered).value());
+        opencl made(context, devices, facts, std::move(offered).value());
         // The context keeps its devices alive.
         UMEM_TRY(detail::opencl_checked("clRetainContext", clRetainContext(context)));
         return made;
@@ -55,11 +52,18 @@ public:
         const result<bool> in_order = detail::opencl_queue_order(queue, context_, devices_);
         UMEM_TRY(in_order);
         UMEM_TRY(detail::opencl_checked("clRetainCommandQueue", clRetainCommandQueue(queue)));
-        return queue_traits{.in_order = in_order.value()};
+        return queue_traits{.in_order = in_order.value(), .max_fill_pattern = facts().largest_type};
     }
 
     driver_status create_queue(cl_command_queue& queue, own_queue_role /*role*/) {
         cl_int code = CL_SUCCESS;
+        if (facts().version < detail::opencl_version{2, 0}) {
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+            queue = clCreateCommandQueue(context_, devices_.front(), 0, &code);
+#pragma GCC diagnostic pop
+            return {"clCreateCommandQueue", code};
+        }
         queue = clCreateCommandQueueWithProperties(context_, devices_.front(), nullptr, &code);
         return {"clCreateCommandQueueWithProperties", code};
     }
@@ -148,8 +152,8 @@ public:
 
 private:
     opencl(cl_context context, std::span<const cl_device_id> devices,
-           const detail::opencl_usm_calls& usm, capabilities offered)
-        : opencl_memory(context, devices.size() == 1 ? devices.front() : nullptr, usm),
+           const detail::opencl_facts& known, capabilities offered)
+        : opencl_memory(context, devices.size() == 1 ? devices.front() : nullptr, known),
           context_(context), devices_(devices.begin(), devices.end()),
           capabilities_(std::move(offered)) {}
 

@@ -49,6 +49,13 @@ inline result<std::string> opencl_device_text(cl_device_id device, cl_device_inf
     return std::string(text.begin(), std::find(text.begin(), text.end(), '\0'));
 }
 
+inline result<bool> opencl_has_extension(cl_device_id device, const char* name) {
+    const result<std::string> extensions = opencl_device_text(device, CL_DEVICE_EXTENSIONS);
+    UMEM_TRY(extensions);
+    return join(" ", std::string_view(extensions.value()), " ").find(join(" ", name, " ")) !=
+           std::string::npos;
+}
+
 inline result<void> add_opencl_svm(cl_device_id device, capabilities& offered) {
     cl_device_svm_capabilities svm = 0;
     UMEM_TRY(opencl_optional_info(device, CL_DEVICE_SVM_CAPABILITIES, svm));
@@ -66,10 +73,9 @@ inline result<void> add_opencl_svm(cl_device_id device, capabilities& offered) {
 
 /// A device allocation belongs to one device, so several devices get none.
 inline result<void> add_opencl_usm(cl_device_id device, bool alone, capabilities& offered) {
-    const result<std::string> extensions = opencl_device_text(device, CL_DEVICE_EXTENSIONS);
-    UMEM_TRY(extensions);
-    if ((' ' + extensions.value() + ' ').find(" cl_intel_unified_shared_memory ") ==
-        std::string::npos) {
+    const result<bool> has_usm = opencl_has_extension(device, "cl_intel_unified_shared_memory");
+    UMEM_TRY(has_usm);
+    if (!has_usm.value()) {
         return {};
     }
     const auto add = [&](memory_kind kind, cl_device_info name) -> result<void> {
@@ -127,35 +133,7 @@ inline result<capabilities> opencl_capabilities(cl_device_id device, bool alone)
     offered.protection = protection.value();
     UMEM_TRY(add_opencl_svm(device, offered));
     UMEM_TRY(add_opencl_usm(device, alone, offered));
-    // Copies by address need SVM or USM.
-    const bool copies =
-        offered[memory_kind::device].available || offered[memory_kind::usm_host].available;
-    offered[memory_kind::staging] = {.available = copies, .concurrent = copies};
     return offered;
-}
-
-/// What all of `devices`, of which there is at least one, offer.
-inline result<capabilities> opencl_capabilities(cl_context context,
-                                                std::span<const cl_device_id> devices) {
-    std::vector<cl_device_id> members;
-    UMEM_TRY(opencl_checked("clGetContextInfo",
-                            opencl_info(clGetContextInfo, context, CL_CONTEXT_DEVICES, members)));
-    result<capabilities> common =
-        common_capabilities(devices, [&](cl_device_id device) -> result<capabilities> {
-            if (std::find(members.begin(), members.end(), device) == members.end()) {
-                return fail(errc::invalid_argument, "the device is not in this context");
-            }
-            return opencl_capabilities(device, devices.size() == 1);
-        });
-    UMEM_TRY(common);
-    std::size_t& most = common.value().max_allocation_bytes;
-    // clSVMAlloc obeys the smallest limit in the context.
-    for (cl_device_id member : members) {
-        cl_ulong limit = 0;
-        UMEM_TRY(opencl_device_info(member, CL_DEVICE_MAX_MEM_ALLOC_SIZE, limit));
-        most = std::min(most, clamped_size(limit));
-    }
-    return common;
 }
 
 /// Whether `queue` runs its commands in order. Fails unless it is on `context` and one of
