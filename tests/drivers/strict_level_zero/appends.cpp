@@ -3,6 +3,8 @@
 #include "kernels.hpp"
 #include "lists.hpp"
 
+#include <simulator/memory.hpp>
+
 #include <bit>
 
 namespace strict::level_zero {
@@ -51,6 +53,25 @@ std::size_t offset_of(const ze_copy_region_t& region, simulator::pitches pitches
     return region.originX + region.originY * pitches.row + slices * pitches.slice;
 }
 
+/// The specification allows these regions, but Intel's driver copies the wrong bytes.
+void check_region_side(const list& on, const void* start, const ze_copy_region_t& region,
+                       std::uint32_t pitch) {
+    const simulator::allocation_ptr holder = simulator::find_allocation(start);
+    if (!holder) {
+        if (region.height > 1 && pitch > region.width) {
+            complain(breach_kind::unsupported, "has rows of ordinary memory with gaps between");
+        }
+        return;
+    }
+    const auto offset =
+        static_cast<std::size_t>(static_cast<const std::byte*>(start) - holder->base);
+    const std::size_t most = api_minor_version() < 4 ? 0 : UINT32_MAX;
+    if (offset > most && !group_of(on.where.device, on.ordinal).computes) {
+        complain(breach_kind::unsupported, "gives a copy engine a region ", offset,
+                 " bytes into its allocation");
+    }
+}
+
 ze_result_t copy_region(list_handle on, void* target, const ze_copy_region_t* to,
                         std::uint32_t target_row, std::uint32_t target_slice, const void* source,
                         const ze_copy_region_t* from, std::uint32_t source_row,
@@ -60,6 +81,8 @@ ze_result_t copy_region(list_handle on, void* target, const ze_copy_region_t* to
         refuse(ZE_RESULT_ERROR_INVALID_ARGUMENT, breach_kind::invalid_call,
                "was given regions of two sizes");
     }
+    check_region_side(*find<list>(on), target, *to, target_row);
+    check_region_side(*find<list>(on), source, *from, source_row);
     const simulator::pitches target_pitches{target_row, target_slice};
     const simulator::pitches source_pitches{source_row, source_slice};
     const simulator::copy what{
@@ -94,8 +117,11 @@ ze_result_t prefetch(list_handle on, const void* start, std::size_t size) {
 
 ze_result_t advise(list_handle on, ze_device_handle_t device, const void* start, std::size_t size,
                    ze_memory_advice_t /*advice*/) {
-    device_index(device);
     const auto found = find<list>(on);
+    // Legal, but never what a caller means that can ask the list for its device.
+    if (device_index(device) != found->where.device && api_minor_version() >= 9) {
+        complain(breach_kind::invalid_call, "names another device than the list's");
+    }
     validate({.what = simulator::prefetch{start, size}}, found->where);
     return found->append({});
 }

@@ -173,6 +173,18 @@ inline memory_kind ze_fine_grain_source(const capabilities& offered, bool atomic
                                                          : memory_kind::usm_shared;
 }
 
+/// Without concurrent access, two devices may not use one allocation at once either.
+inline void ze_note_turns(capabilities& offered) {
+    kind_support& host = offered[memory_kind::usm_host];
+    kind_support& shared = offered[memory_kind::usm_shared];
+    host.devices_take_turns = !host.concurrent;
+    shared.devices_take_turns = !shared.concurrent;
+    offered[memory_kind::staging].devices_take_turns = host.devices_take_turns;
+    offered[memory_kind::coarse_grain].devices_take_turns = shared.devices_take_turns;
+    offered[memory_kind::device].devices_take_turns =
+        (shared.available ? shared : host).devices_take_turns;
+}
+
 inline result<ze_facts> ze_read_facts(level_zero_context owner,
                                       std::span<const ze_device_handle_t> devices) {
     if (owner.context == nullptr ||
@@ -195,6 +207,9 @@ inline result<ze_facts> ze_read_facts(level_zero_context owner,
     const bool live = offered[ze_fine_grain_source(offered, false)].concurrent;
     const kind_support& atomic = offered[ze_fine_grain_source(offered, true)];
     offered[memory_kind::fine_grain] = {live, live, atomic.concurrent && atomic.atomics};
+    if (devices.size() > 1) {
+        ze_note_turns(offered);
+    }
     return facts;
 }
 

@@ -10,6 +10,17 @@
 
 namespace umem::detail {
 
+/// Leaves `device` as it is before API 1.9, or if there is no list.
+template <class List>
+driver_status ze_read_list_device(List list, const ze_facts& facts, ze_device_handle_t& device) {
+    if constexpr (requires { zeCommandListGetDeviceHandle(list, nullptr); }) {
+        if (list != nullptr && facts.version >= ZE_MAKE_VERSION(1, 9)) {
+            return {"zeCommandListGetDeviceHandle", zeCommandListGetDeviceHandle(list, &device)};
+        }
+    }
+    return {};
+}
+
 /// Sets the list's device and ordinal where API 1.9 can tell.
 template <class List>
 result<void> ze_check_list(List list, const ze_facts& facts, ze_device_handle_t& device,

@@ -6,6 +6,7 @@
 #include <array>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -17,6 +18,21 @@ inline driver_status ze_barrier(ze_command_list_handle_t list, ze_event_handle_t
     return {"zeCommandListAppendBarrier",
             zeCommandListAppendBarrier(list, signal, static_cast<std::uint32_t>(waits.size()),
                                        waits.empty() ? nullptr : first)};
+}
+
+/// umem's own lists need a group that copies. Lists of one group and index share an engine, so the
+/// prompt one avoids those that run the caller's kernels.
+inline std::uint32_t ze_group_for(own_queue_role role,
+                                  std::span<const ze_command_queue_group_properties_t> groups) {
+    const auto suits = [role](const ze_command_queue_group_properties_t& group) {
+        const bool computes = (group.flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE) != 0;
+        return std::pair((group.flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY) != 0,
+                         computes == (role == own_queue_role::waiting));
+    };
+    const auto best =
+        std::max_element(groups.begin(), groups.end(),
+                         [&](const auto& a, const auto& b) { return suits(a) < suits(b); });
+    return static_cast<std::uint32_t>(best - groups.begin());
 }
 
 /// Level Zero's lists, queues and events. Thread-safe, but one thread at a time may name a list.
@@ -36,7 +52,6 @@ public:
         shared_->events.destroy_all();
     }
 
-    /// Lists of one group and index share an engine, and the caller's kernels are on a compute one.
     driver_status create_queue(level_zero_queue& made, own_queue_role role) {
         const std::lock_guard lock(shared_->spare_mutex);
         if (!shared_->spare_lists.empty()) {
@@ -46,7 +61,7 @@ public:
         }
         shared_->spare_lists.reserve(shared_->lists_made + 1); // For `destroy_queue`.
         auto wanted = ze_blank<ze_command_queue_desc_t>(ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC);
-        wanted.ordinal = group_for(role);
+        wanted.ordinal = ze_group_for(role, facts().groups);
         wanted.mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS;
         const ze_result_t code = zeCommandListCreateImmediate(
             facts().context, facts().devices.front(), &wanted, &made.list);
@@ -164,19 +179,6 @@ private:
         std::vector<ze_command_list_handle_t> spare_lists;
         std::size_t lists_made = 0;
     };
-
-    [[nodiscard]] std::uint32_t group_for(own_queue_role role) const {
-        constexpr ze_command_queue_group_property_flags_t computes =
-            ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE;
-        constexpr ze_command_queue_group_property_flags_t copies =
-            ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY;
-        const auto& groups = facts().groups;
-        const auto found = std::find_if(groups.begin(), groups.end(), [&](const auto& group) {
-            return role == own_queue_role::prompt ? (group.flags & (computes | copies)) == copies
-                                                  : (group.flags & computes) != 0;
-        });
-        return found != groups.end() ? static_cast<std::uint32_t>(found - groups.begin()) : 0;
-    }
 
     /// The barrier signals an event of its own, to tell when `after` may be reused.
     template <class Append>

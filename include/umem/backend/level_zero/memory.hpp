@@ -1,8 +1,9 @@
 #pragma once
 
+#include <umem/backend/level_zero/copies.hpp>
+#include <umem/backend/level_zero/inspect_queue.hpp>
 #include <umem/backend/level_zero/lists.hpp>
 #include <umem/backend/system_memory.hpp>
-#include <umem/detail/pool/size_class.hpp>
 
 #include <cstdint>
 #include <span>
@@ -92,41 +93,25 @@ public:
     driver_status copy(const level_zero_queue& on, const operand& to, const operand& from,
                        std::size_t bytes, ze_events /*earlier_on_this_queue*/,
                        ze_event_handle_t* done) const {
+        // The prompt list waits for no other, so blocking on it is the lesser harm.
+        const bool avoids_blocking = (to.must_not_block || from.must_not_block) &&
+                                     (facts().version >= ze_regions_since || !is_prompt(on));
         return enqueue(on, {}, done, [&](auto list, auto signal) {
             return ze_in_turn(
                 [&] { return signal != nullptr ? ze_barrier(list, nullptr) : driver_status{}; },
-                [&]() -> driver_status {
-                    // Intel's driver makes a small plain copy on the CPU, once the list has
-                    // drained.
-                    if ((to.must_not_block || from.must_not_block) && bytes <= 4 * mib) {
-                        return copy_region(list, to.pointer, bytes, from.pointer, bytes, bytes, 1,
-                                           signal);
-                    }
-                    return {"zeCommandListAppendMemoryCopy",
-                            zeCommandListAppendMemoryCopy(list, to.pointer, from.pointer, bytes,
-                                                          signal, 0, nullptr)};
-                });
+                [&] { return ze_copy(list, to, from, bytes, signal, avoids_blocking); });
         });
     }
 
-    /// Regions are counted in 32 bits. Drivers take those of one allocation as overlapping.
-    static bool can_copy_rows(const operand& to, const operand& from) {
-        return to.pitch <= UINT32_MAX && from.pitch <= UINT32_MAX &&
-               to.allocation_base != from.allocation_base;
+    /// Drivers take the regions of one allocation as overlapping.
+    [[nodiscard]] bool can_copy_rows(const operand& to, const operand& from) const {
+        return facts().version >= ze_regions_since && to.allocation_base != from.allocation_base;
     }
 
     driver_status copy_rows(const level_zero_queue& on, const operand& to, const operand& from,
                             std::size_t row_bytes, std::size_t rows) const {
-        const std::size_t most_rows = UINT32_MAX / std::max(to.pitch, from.pitch);
         return enqueue(on, {}, nullptr, [&](auto list, auto /*signal*/) {
-            driver_status outcome;
-            for (std::size_t row = 0; row < rows && outcome.code == 0; row += most_rows) {
-                outcome = copy_region(
-                    list, static_cast<std::byte*>(to.pointer) + (row * to.pitch), to.pitch,
-                    static_cast<std::byte*>(from.pointer) + (row * from.pitch), from.pitch,
-                    row_bytes, std::min(most_rows, rows - row), nullptr);
-            }
-            return outcome;
+            return ze_copy_rows(list, to, from, row_bytes, rows);
         });
     }
 
@@ -157,6 +142,10 @@ public:
             return {};
         }
         ze_device_handle_t device = on.device != nullptr ? on.device : facts().devices.front();
+        if (const driver_status asked = ze_read_list_device(on.list, facts(), device);
+            asked.code != 0) {
+            return asked;
+        }
         return enqueue(on, {}, nullptr, [&](auto list, auto /*signal*/) -> driver_status {
             return {"zeCommandListAppendMemAdvise",
                     zeCommandListAppendMemAdvise(list, device, at.pointer, bytes, advice)};
@@ -176,19 +165,6 @@ private:
         return memory.kind == memory_kind::fine_grain
                    ? ze_fine_grain_source(offered, memory.atomics)
                    : memory.kind;
-    }
-
-    static driver_status copy_region(ze_command_list_handle_t list, void* to, std::size_t to_pitch,
-                                     const void* from, std::size_t from_pitch,
-                                     std::size_t row_bytes, std::size_t rows,
-                                     ze_event_handle_t signal) {
-        ze_copy_region_t region{};
-        region.width = static_cast<std::uint32_t>(row_bytes);
-        region.height = static_cast<std::uint32_t>(rows);
-        return {"zeCommandListAppendMemoryCopyRegion",
-                zeCommandListAppendMemoryCopyRegion(
-                    list, to, &region, static_cast<std::uint32_t>(to_pitch), 0, from, &region,
-                    static_cast<std::uint32_t>(from_pitch), 0, signal, 0, nullptr)};
     }
 
     static bool is_shared(memory_kind kind) {

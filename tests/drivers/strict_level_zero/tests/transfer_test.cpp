@@ -1,6 +1,7 @@
 #include "rig.hpp"
 
 #include <numeric>
+#include <span>
 
 namespace self_test {
 namespace {
@@ -35,7 +36,7 @@ TEST_CASE("a copy stays within its allocations, and its sides do not overlap") {
 TEST_CASE("a region copy follows origins and pitches") {
     rig r;
     auto* target = reinterpret_cast<std::uint8_t*>(r.host_ints());
-    std::array<std::uint8_t, 64> source{};
+    const std::span source(reinterpret_cast<std::uint8_t*>(r.host_ints()), 64);
     std::iota(source.begin(), source.end(), 0);
     const ze_copy_region_t from{1, 2, 1, 2, 2, 1};
     ze_copy_region_t to{0, 1, 0, 2, 2, 1};
