@@ -120,7 +120,7 @@ using namespace strict_hip;
 
 hipError_t hipMemAdvise(const void* start, size_t size, hipMemoryAdvise advice, int location) {
     return enter(__func__, [&] {
-        if (version() >= rocm::v7_0 && unsafe_call_refused()) {
+        if (managed_call_refused()) {
             return hipErrorStreamCaptureUnsupported;
         }
         const hipError_t error = check_range(start, size, location);
@@ -139,6 +139,10 @@ hipError_t hipMemPrefetchAsync(const void* start, size_t size, int location, hip
         if (const hipError_t error = require_no_capture(target); error != hipSuccess) {
             return error;
         }
+        if (version() >= rocm::v7_0 && unsafe_call_refused()) {
+            return hipErrorStreamCaptureUnsupported;
+        }
+        await_running_callbacks();
         if (!submit(target, simulator::prefetch{start, size})) {
             return hipErrorInvalidValue;
         }

@@ -60,6 +60,10 @@ hipError_t register_memory(void* start, std::size_t size, unsigned flags) {
     if (start == nullptr || size == 0 || (flags & ~known_flags) != 0) {
         return hipErrorInvalidValue;
     }
+    if (simulator::find_allocation(start)) {
+        return refuse(hipErrorHostMemoryAlreadyRegistered, breach_kind::invalid_call,
+                      "is given known memory, which AMD's runtime accepts and then confuses");
+    }
     if (simulator::overlaps_known_memory(start, size)) {
         return hipErrorHostMemoryAlreadyRegistered;
     }
@@ -116,7 +120,7 @@ hipError_t hipHostMalloc(void** made, size_t size, unsigned flags) {
 
 hipError_t hipMallocManaged(void** made, size_t size, unsigned flags) {
     return enter(__func__, [&] {
-        if (version() >= rocm::v7_0 && unsafe_call_refused()) {
+        if (managed_call_refused()) {
             return hipErrorStreamCaptureUnsupported;
         }
         if (flags != hipMemAttachGlobal && flags != hipMemAttachHost) {

@@ -110,6 +110,11 @@ bool unsafe_call_refused() {
     return !binding.empty();
 }
 
+bool managed_call_refused() {
+    return version() >= rocm::v7_0 &&
+           (unsafe_call_refused() || !captures_that_bind(hipStreamCaptureModeGlobal).empty());
+}
+
 bool ruins_every_capture() {
     for (const auto& open : open_captures()) {
         static_cast<void>(invalidate(*open, hipErrorStreamCaptureUnsupported));

@@ -44,6 +44,9 @@ void end_capture(capture& finished);
 /// Whether the thread's mode forbids calls such as hipMalloc now. If so, that is a breach, and from
 /// ROCm 6 on it invalidates the captures that forbid it.
 bool unsafe_call_refused();
+/// The same for hipMallocManaged and hipMemAdvise, from ROCm 7 on. The relaxed mode only saves the
+/// capture: the call still fails.
+bool managed_call_refused();
 /// For calls that no mode allows: invalidates all captures, and returns whether there were any.
 bool ruins_every_capture();
 /// Whether a capture forbids the host to wait for, or query, a stream that is not the null stream.

@@ -8,11 +8,13 @@
 namespace strict_hip {
 namespace {
 
-hipDeviceProp_t properties_of(const simulator::device_profile& device) {
+hipDeviceProp_t properties_of(int ordinal) {
+    const simulator::device_profile& device = profile(ordinal);
     hipDeviceProp_t shown{};
     device.name.copy(shown.name, sizeof shown.name - 1);
     device.architecture.copy(shown.gcnArchName, sizeof shown.gcnArchName - 1);
     shown.totalGlobalMem = strict::twin_pages::arena_size;
+    shown.memPitch = pitch_limit(ordinal);
     shown.canMapHostMemory = 1;
     shown.managedMemory = device.managed_memory ? 1 : 0;
     shown.concurrentManagedAccess = device.managed_memory && device.shared.concurrent ? 1 : 0;
@@ -27,7 +29,7 @@ hipDeviceProp_t properties_of(const simulator::device_profile& device) {
 }
 
 hipError_t get_attribute(int* value, hipDeviceAttribute_t attribute, int device) {
-    const hipDeviceProp_t shown = properties_of(profile(device));
+    const hipDeviceProp_t shown = properties_of(device);
     switch (attribute) {
     case hipDeviceAttributeIntegrated:
         return answer(value, shown.integrated);
@@ -87,7 +89,7 @@ hipError_t hipSetDevice(int device) {
 
 hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
     return enter("hipGetDeviceProperties", [&] { // From ROCm 6 on, a macro renames the function.
-        return is_device(device) ? answer(properties, properties_of(profile(device)))
+        return is_device(device) ? answer(properties, properties_of(device))
                                  : hipErrorInvalidDevice;
     });
 }

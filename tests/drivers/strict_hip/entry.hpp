@@ -7,6 +7,7 @@
 
 #include <hip/hip_runtime_api.h>
 
+#include <algorithm>
 #include <functional>
 
 namespace strict_hip {
@@ -73,6 +74,10 @@ inline simulator::place place_of(int device) {
 
 inline const simulator::device_profile& profile(int device) {
     return simulator::profile_of(place_of(device).device);
+}
+
+inline std::size_t pitch_limit(int device) {
+    return std::min<std::size_t>(simulator::max_allocation(place_of(device).device), INT32_MAX);
 }
 
 hipError_t to_error(simulator::status status);

@@ -38,6 +38,11 @@ hipError_t refuse_legacy() {
                   "takes hipStreamLegacy for an address, and crashes");
 }
 
+/// Each is raised when its callback returns.
+std::set<simulator::command_ptr>& running_callbacks() {
+    return strict::immortal<std::set<simulator::command_ptr>>();
+}
+
 hipError_t add_callback(stream& target, std::function<void(hipError_t)> callback) {
     if (const hipError_t error = require_no_capture(target); error != hipSuccess) {
         return error;
@@ -45,9 +50,11 @@ hipError_t add_callback(stream& target, std::function<void(hipError_t)> callback
     const simulator::command_ptr returned = simulator::make_signal();
     simulator::call_after(submit(target, simulator::marker{}),
                           [returned, callback = std::move(callback)](simulator::status status) {
+                              running_callbacks().insert(returned);
                               this_thread().in_callback = true;
                               strict::unlocked([&] { callback(to_error(status)); });
                               this_thread().in_callback = false;
+                              running_callbacks().erase(returned);
                               simulator::raise(returned);
                           });
     submit(target, simulator::marker{}, {returned});
@@ -55,6 +62,14 @@ hipError_t add_callback(stream& target, std::function<void(hipError_t)> callback
 }
 
 } // namespace
+
+void await_running_callbacks() {
+    while (!running_callbacks().empty()) {
+        const simulator::command_ptr returned = *running_callbacks().begin();
+        simulator::stall(returned);
+    }
+}
+
 } // namespace strict_hip
 
 using namespace strict_hip;

@@ -45,6 +45,9 @@ std::vector<simulator::command_ptr> ends_of_device(int device);
 /// The ends of the work on the other streams that `target` implicitly waits for.
 std::vector<simulator::command_ptr> implicit_waits(const stream& target);
 
+/// For calls whose work AMD's runtime does on its one thread for callbacks.
+void await_running_callbacks();
+
 /// For the null stream, the capture that one of its blocking streams is in, if any.
 capture* capture_tied_to(const stream& target);
 /// For calls that cannot be captured: invalidates a capture that the stream is in or tied to.

@@ -102,6 +102,10 @@ hipError_t hipMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t 
             return refuse(hipErrorInvalidPitchValue, breach_kind::bad_pitch,
                           "has a pitch below its width");
         }
+        if (std::max(to_pitch, from_pitch) >= pitch_limit(target.device)) {
+            return refuse(hipErrorInvalidValue, breach_kind::bad_pitch,
+                          "has a pitch that is not below memPitch");
+        }
         return copy_on(target, {to, from, width, rows, 1, {to_pitch}, {from_pitch}}, direction);
     });
 }

@@ -185,5 +185,31 @@ TEST_CASE("HIP capture: the queue refuses what a graph cannot hold", "[hip]") {
     CHECK_NOTHROW(r.main.finish().value());
 }
 
+TEST_CASE("HIP capture: managed heaps grow during one, which ROCm 7 forbids", "[hip][strict]") {
+    const simulated_rig r{"mi300x"};
+    strict_hip::behave_as(strict_hip::rocm::v7_0);
+    const some_heap heap = GENERATE(false, true) ? some_heap(r.make_heap())
+                                                 : umem::make_heap<umem::USM>(r.gpu).value();
+    int* value = nullptr;
+    {
+        const replayable work(r.main, [&] {
+            value = new_ints(heap);
+            add(r.main, value, 2).value();
+        });
+        *value = 1;
+        const auto replay_with_hints = [&] {
+            work.replay(r.main);
+            r.main.migrate(value, sizeof(int), umem::location::device).value();
+            r.main.finish().value();
+        };
+        CHECK(calls_during("hipMemPrefetchAsync", replay_with_hints) == 0);
+        CHECK(*value == 3);
+    }
+    heap.deallocate(value).value();
+    r.gpu.finish().value();
+    CHECK(calls_during("hipHostFree", [&] { heap.trim().value(); }) == 1);
+    CHECK(calls_during("hipMallocManaged", [&] { new_ints(heap); }) == 1);
+}
+
 } // namespace
 } // namespace suite::hip_cases

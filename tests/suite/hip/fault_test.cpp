@@ -67,5 +67,23 @@ TEST_CASE("HIP faults: a lost device lets go of a detached stream too", "[hip][s
     CHECK(calls_during("hipStreamIsCapturing", [&] { static_cast<void>(r.gpu.shutdown()); }) == 0);
 }
 
+TEST_CASE("HIP faults: a device with no heap is lost once even hipGetDevice fails",
+          "[hip][strict]") {
+    const rig r;
+    const device bare = device::adopt(0).value();
+    const queue on = bare.adopt(r.natives.make(non_blocking)).value();
+    const auto submit_failing = [&](bool for_good) {
+        return on.submit({}, [&] {
+            if (for_good) {
+                strict::fail_call("hipGetDevice", 1, hipErrorInvalidValue);
+            }
+            return hipErrorInvalidValue;
+        });
+    };
+    check_error(submit_failing(false), errc::driver_failure);
+    on.finish().value();
+    check_error(submit_failing(true), errc::device_lost);
+}
+
 } // namespace
 } // namespace suite::hip_cases

@@ -54,6 +54,19 @@ TEST_CASE("HIP hints: no prefetch goes behind pending work, where AMD's would bl
     finished.get().value();
 }
 
+TEST_CASE("HIP hints: no prefetch waits for a host task, as AMD's would", "[hip][strict]") {
+    const simulated_rig r{"mi300x"};
+    const queue other = r.make_queue();
+    int* value = new_int(r.heap, 1);
+    const auto submit_from_task = [&] {
+        r.main.host_task({}, [&] { add(other, value, 2).value(); }).value();
+        r.main.finish_without_remap().value();
+    };
+    CHECK(calls_during("hipMemPrefetchAsync", submit_from_task) == 0);
+    CHECK(calls_during("hipMemPrefetchAsync", [&] { other.finish().value(); }) != 0);
+    CHECK(*value == 3);
+}
+
 TEST_CASE("HIP hints: migrate and advise reach the driver", "[hip]") {
     const rig r;
     if (!has_hmm(r)) {

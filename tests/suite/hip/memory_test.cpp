@@ -138,5 +138,19 @@ TEST_CASE("HIP memory: asking for atomics rules out non-coherent memory", "[hip]
     }
 }
 
+TEST_CASE("HIP memory: rows too far apart for a 2D copy go one by one", "[hip][strict]") {
+    const strict_audit audit;
+    constexpr std::size_t pitch = mib;
+    strict::set_max_alloc_size(pitch);
+    const rig r;
+    std::vector<char> spread(pitch + 1, 'a');
+    spread.back() = 'b';
+    const some_heap heap = make_pinned_heap(r);
+    auto* packed = static_cast<char*>(heap.allocate(2).value());
+    r.main.copy({packed}, {spread.data(), pitch}, {.row_bytes = 1, .rows = 2}).value();
+    r.main.finish().value();
+    CHECK(std::string_view(packed, 2) == "ab");
+}
+
 } // namespace
 } // namespace suite::hip_cases

@@ -112,14 +112,31 @@ TEST_CASE("HIP ranges: a failed registration leaves nothing pinned", "[hip][stri
     page_of_ints page;
     const pinning_rig r;
     const some_heap heap = make_pinned_heap(r);
-    const char* failing = GENERATE("hipHostRegister", "hipHostGetDevicePointer");
-    strict::fail_call(failing, 1, hipErrorInvalidValue);
+    const bool when_pinned = GENERATE(false, true);
+    const char* failing = when_pinned ? "hipHostGetDevicePointer" : "hipHostRegister";
+    strict::fail_call(failing, when_pinned ? 3 : 1, hipErrorInvalidValue); // Two come before.
     const umem::result<void*> refused = heap.register_range(&page, sizeof page);
     check_error(refused, errc::driver_failure, failing);
     CHECK(refused.error().driver_code() == hipErrorInvalidValue);
     CHECK_FALSE(r.gpu.find_registered(&page).has_value());
     r.gpu.finish().value();
     CHECK_FALSE(is_pinned(&page));
+}
+
+TEST_CASE("HIP ranges: what the caller has pinned is refused, and stays pinned", "[hip]") {
+    page_of_ints page;
+    const pinning_rig r;
+    if (!r.pins()) {
+        return skip("with XNACK, ranges need no pinning");
+    }
+    int* callers = &page.values[64];
+    must_succeed(hipHostRegister(callers, 64 * sizeof(int), 0));
+    const int shift = GENERATE(0, 32, -32);
+    const umem::result<void*> refused =
+        make_pinned_heap(r).register_range(callers + shift, 64 * sizeof(int));
+    check_error(refused, errc::driver_failure, "AlreadyRegistered");
+    r.gpu.finish().value();
+    CHECK(hipHostUnregister(callers) == success);
 }
 
 } // namespace

@@ -3,6 +3,8 @@
 #include <umem/backend/hip/inspect.hpp>
 #include <umem/backend/hip/memory.hpp>
 
+#include <algorithm>
+#include <cstdint>
 #include <span>
 #include <utility>
 
@@ -26,16 +28,18 @@ public:
     static result<hip> open(context_type /*none*/, std::span<const int> devices) {
         bool migrates = true;
         int version = 0;
+        std::size_t pitch_limit = SIZE_MAX;
         result<capabilities> offered =
             common_capabilities(devices, [&](int device) -> result<capabilities> {
                 const result<detail::hip_facts> facts = detail::hip_read_facts(device);
                 UMEM_TRY(facts);
                 version = facts.value().runtime_version;
                 migrates = migrates && detail::hip_migrates(facts.value().properties);
+                pitch_limit = std::min(pitch_limit, facts.value().properties.memPitch);
                 return detail::hip_capabilities(facts.value(), devices.size() == 1);
             });
         UMEM_TRY(offered);
-        return hip(devices, version, migrates, std::move(offered).value());
+        return hip(devices, version, migrates, pitch_limit, std::move(offered).value());
     }
 
     [[nodiscard]] const capabilities& offers() const { return capabilities_; }
@@ -49,8 +53,9 @@ public:
     static std::string_view code_name(int code) { return detail::hip_code_name(code); }
 
 private:
-    hip(std::span<const int> devices, int version, bool migrates, capabilities offered)
-        : hip_memory(devices, version, migrates), capabilities_(std::move(offered)) {}
+    hip(std::span<const int> devices, int version, bool migrates, std::size_t pitch_limit,
+        capabilities offered)
+        : hip_memory(devices, version, migrates, pitch_limit), capabilities_(std::move(offered)) {}
 
     capabilities capabilities_;
 };

@@ -24,7 +24,8 @@ public:
 
     /// An event belongs to one device, so several devices share no pool.
     hip_event_pool(int device, bool alone, int runtime_version)
-        : device_(device), query_reads_stream_(!hip_on_nvidia && runtime_version >= 60'000'000),
+        : device_(device), keeps_homes_(!hip_on_nvidia && runtime_version >= 50'300'000),
+          query_reads_stream_(!hip_on_nvidia && runtime_version >= 60'000'000),
           capacity_(alone ? 256 : 0) {
         spare_.reserve(capacity_);
     }
@@ -38,14 +39,14 @@ public:
             }
         }
         taken = owned_event(event, {this});
-        if (!hip_on_nvidia) {
+        if (keeps_homes_) {
             homes_.make_room(event);
         }
         return {};
     }
 
     void recorded(hipEvent_t event, hipStream_t stream, int device) {
-        if (!hip_on_nvidia) {
+        if (keeps_homes_) {
             homes_.recorded(event, stream, device);
         }
     }
@@ -63,7 +64,7 @@ public:
     /// Call it in `hip_run`.
     driver_status hold_behind(hipStream_t stream, hipEvent_t event) {
         bool ended = false;
-        const driver_status checked = hip_on_nvidia ? driver_status{} : homes_.check(event, ended);
+        const driver_status checked = keeps_homes_ ? homes_.check(event, ended) : driver_status{};
         return checked.code != 0 || ended
                    ? checked
                    : driver_status{"hipStreamWaitEvent", hipStreamWaitEvent(stream, event, 0)};
@@ -116,8 +117,7 @@ private:
                 [&] { return driver_status{"hipEventDestroy", hipEventDestroy(event)}; });
     }
 
-    /// Before ROCm 6 a query ignores the event's stream. Asking after that would also take a lock
-    /// which ROCm 5.2 holds while it waits for the device, and so perhaps for a host task.
+    /// Before ROCm 6 a query ignores the event's stream.
     driver_status ask(hipEvent_t event, bool& ended) {
         return query_reads_stream_ ? homes_.check(event, ended) : hip_query(event, ended);
     }
@@ -136,6 +136,9 @@ private:
     }
 
     int device_;
+    // ROCm 5.2's events ignore their stream. Asking after one would take a lock that it holds while
+    // it waits for the device, and so perhaps for a host task that is waiting for `homes_`.
+    bool keeps_homes_;
     bool query_reads_stream_;
     std::size_t capacity_;
     std::mutex mutex_;

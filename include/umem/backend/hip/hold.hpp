@@ -6,6 +6,7 @@
 #include <condition_variable>
 #include <memory>
 #include <mutex>
+#include <utility>
 
 namespace umem::detail::inline UMEM_HIP_NAMESPACE {
 
@@ -13,9 +14,10 @@ namespace umem::detail::inline UMEM_HIP_NAMESPACE {
 /// device. Only `closed` allocates.
 class hip_hold {
 public:
-    static hip_hold closed() {
+    /// It keeps a reference to `census` until it lets go.
+    static hip_hold closed(const ref<counted>& census) {
         hip_hold made;
-        made.gate_.reset(new gate);
+        made.gate_.reset(new gate(census));
         return made;
     }
 
@@ -32,8 +34,9 @@ public:
 private:
     /// The hold and its callback each own a reference.
     struct gate : counted {
-        gate() { references = 1; }
+        explicit gate(ref<counted> counted_in) : census(std::move(counted_in)) { references = 1; }
 
+        ref<counted> census;
         std::mutex mutex;
         std::condition_variable opened;
         bool is_open = false;
@@ -42,6 +45,7 @@ private:
     struct opener {
         void operator()(gate* closed) const {
             const auto held = ref<gate>::already_counted(closed);
+            held->census = {};
             const std::lock_guard lock(held->mutex);
             held->is_open = true;
             held->opened.notify_one();

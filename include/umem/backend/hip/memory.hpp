@@ -1,10 +1,12 @@
 #pragma once
 
+#include <umem/backend/hip/stand_ins.hpp>
 #include <umem/backend/hip/streams.hpp>
 #include <umem/backend/system_memory.hpp>
 
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <span>
 
 namespace umem::detail::inline UMEM_HIP_NAMESPACE {
@@ -12,20 +14,24 @@ namespace umem::detail::inline UMEM_HIP_NAMESPACE {
 /// The HIP calls that differ by the kind of memory. Thread-safe.
 class hip_memory : public hip_streams {
 public:
-    hip_memory(std::span<const int> devices, int runtime_version, bool migrates)
-        : hip_streams(devices, runtime_version), migrates_(migrates) {}
+    hip_memory(std::span<const int> devices, int runtime_version, bool migrates,
+               std::size_t pitch_limit)
+        : hip_streams(devices, runtime_version), migrates_(migrates), pitch_limit_(pitch_limit) {}
 
     driver_status allocate(allocation& memory, hipStream_t /*own*/) const {
         if (memory.kind == memory_kind::system) {
             return allocate_system(memory, hipErrorOutOfMemory);
         }
-        return run(hip_call::often_fails, [&]() -> driver_status {
-            const memory_kind kind = source_of(memory.kind);
+        const memory_kind kind = source_of(memory.kind);
+        const driver_status made = run(hip_call::often_fails, [&]() -> driver_status {
             if (is_device_only(kind)) {
                 return {"hipMalloc", hipMalloc(&memory.base, memory.bytes)};
             }
-            return is_managed(kind) ? allocate_managed(memory, kind) : allocate_host(memory);
+            return is_managed(kind) ? allocate_managed(memory, kind)
+                                    : allocate_host(memory, kind != memory_kind::noncoherent_host);
         });
+        return is_managed(kind) && is_capture_refusal(made.code) ? allocate_stand_in(memory, kind)
+                                                                 : made;
     }
 
     void free(const allocation& memory, hipStream_t /*own*/) const {
@@ -33,11 +39,12 @@ public:
             free_system(memory);
             return;
         }
+        const memory_kind kind = source_of(memory.kind);
+        const bool pinned =
+            is_managed(kind) ? stand_ins_->remove(memory.base) : !is_device_only(kind);
         run(hip_call::ordinary, [&] {
-            const memory_kind kind = source_of(memory.kind);
-            return is_device_only(kind) || is_managed(kind)
-                       ? driver_status{"hipFree", hipFree(memory.base)}
-                       : driver_status{"hipHostFree", hipHostFree(memory.base)};
+            return pinned ? driver_status{"hipHostFree", hipHostFree(memory.base)}
+                          : driver_status{"hipFree", hipFree(memory.base)};
         });
     }
 
@@ -45,6 +52,11 @@ public:
     /// one of them and ran past it would be refused.
     driver_status pin(void* host, std::size_t bytes, void*& on_device) const {
         return run(hip_call::often_fails, [&]() -> driver_status {
+            const driver_status unknown =
+                hip_on_nvidia ? driver_status{} : require_unknown(host, bytes);
+            if (unknown.code != 0) {
+                return unknown;
+            }
             hipError_t code =
                 hipHostRegister(host, bytes, hipHostRegisterPortable | hipHostRegisterMapped);
             if (code != hipSuccess) {
@@ -90,9 +102,9 @@ public:
         });
     }
 
-    /// The largest pitch is `memPitch`, which is never less than this.
-    static bool can_copy_rows(const operand& to, const operand& from) {
-        return to.pitch <= INT32_MAX && from.pitch <= INT32_MAX;
+    /// In a capture, AMD refuses `memPitch` itself.
+    [[nodiscard]] bool can_copy_rows(const operand& to, const operand& from) const {
+        return to.pitch < pitch_limit_ && from.pitch < pitch_limit_;
     }
 
     driver_status copy_rows(hipStream_t stream, const operand& to, const operand& from,
@@ -143,7 +155,7 @@ public:
 
     driver_status advise(hipStream_t stream, const operand& at, std::size_t bytes,
                          hipMemoryAdvise advice) const {
-        if (!is_managed(at.kind) || !migrates_) {
+        if (!is_managed(at.kind) || !takes_hints(at.pointer)) {
             return {};
         }
         return enqueue(stream, {}, nullptr, [&](int device) {
@@ -171,13 +183,37 @@ private:
         return word;
     }
 
-    static driver_status allocate_host(allocation& memory) {
+    static driver_status allocate_host(allocation& memory, bool is_coherent) {
         // On NVIDIA both flags are 0, and all pinned memory is coherent.
         constexpr unsigned coherent = hipHostMallocCoherent;
         constexpr unsigned cached = hipHostMallocNonCoherent;
-        const unsigned flags = hipHostMallocPortable | hipHostMallocMapped |
-                               (memory.kind == memory_kind::noncoherent_host ? cached : coherent);
+        const unsigned flags =
+            hipHostMallocPortable | hipHostMallocMapped | (is_coherent ? coherent : cached);
         return {"hipHostMalloc", hipHostMalloc(&memory.base, memory.bytes, flags)};
+    }
+
+    driver_status allocate_stand_in(allocation& memory, memory_kind kind) const {
+        return stand_ins_->add(memory, [&] {
+            return run(hip_call::often_fails,
+                       [&] { return allocate_host(memory, kind == memory_kind::usm_shared); });
+        });
+    }
+
+    /// AMD pins memory a second time without complaint. Unpinning then takes away the caller's own
+    /// registration, or frees the caller's allocation.
+    static driver_status require_unknown(void* host, std::size_t bytes) {
+        for (std::size_t offset : {std::size_t{0}, bytes - 1}) {
+            void* known = nullptr;
+            const hipError_t code =
+                hipHostGetDevicePointer(&known, static_cast<std::byte*>(host) + offset, 0);
+            if (code == hipSuccess) {
+                return {"hipHostRegister", hipErrorHostMemoryAlreadyRegistered};
+            }
+            if (code != hipErrorInvalidValue) {
+                return {"hipHostGetDevicePointer", code};
+            }
+        }
+        return {};
     }
 
     driver_status allocate_managed([[maybe_unused]] allocation& memory,
@@ -195,12 +231,21 @@ private:
 #endif
     }
 
+    [[nodiscard]] bool takes_hints(const void* pointer) const {
+        return migrates_ && !stand_ins_->contains(pointer);
+    }
+
+    /// AMD runs prefetches on its one thread for callbacks. Behind a hold's, a prefetch would wait
+    /// for the host task, which may be waiting for umem's lock, or be the caller.
     driver_status prefetch(hipStream_t stream, void* pointer, std::size_t bytes, int to) const {
-        return {"hipMemPrefetchAsync",
-                migrates_ ? hipMemPrefetchAsync(pointer, bytes, to, stream) : hipSuccess};
+        return {"hipMemPrefetchAsync", takes_hints(pointer) && !has_holds()
+                                           ? hipMemPrefetchAsync(pointer, bytes, to, stream)
+                                           : hipSuccess};
     }
 
     bool migrates_;
+    std::size_t pitch_limit_;
+    std::unique_ptr<hip_stand_ins> stand_ins_ = std::make_unique<hip_stand_ins>();
 };
 
 } // namespace umem::detail::inline UMEM_HIP_NAMESPACE

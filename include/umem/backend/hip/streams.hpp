@@ -69,7 +69,7 @@ public:
     }
 
     driver_status hold(hipStream_t stream, hold_type& until) const {
-        until = hip_hold::closed();
+        until = hip_hold::closed(holds_);
         return enqueue(stream, {}, nullptr, [&](int /*device*/) { return until.place_on(stream); });
     }
 
@@ -96,8 +96,12 @@ public:
             return code != hipSuccess && code != hipErrorNotReady && code != hipErrorOutOfMemory &&
                    !is_capture_refusal(code);
         }
+        // ROCm 7 has codes for it that also have harmless causes, but then fails even
+        // `hipGetDevice`.
         return code == hipErrorIllegalAddress || code == hipErrorLaunchFailure ||
-               code == hipErrorLaunchTimeOut || code == hipErrorECCNotCorrectable;
+               code == hipErrorLaunchTimeOut || code == hipErrorECCNotCorrectable ||
+               code == hipErrorAssert ||
+               run(hip_call::often_fails, [] { return driver_status{}; }).code == code;
     }
 
 protected:
@@ -106,6 +110,8 @@ protected:
     [[nodiscard]] bool is_prompt(hipStream_t stream) const {
         return stream != nullptr && stream == prompt_;
     }
+
+    [[nodiscard]] bool has_holds() const { return holds_->references.load() > 1; }
 
     template <class Calls>
     driver_status run(hip_call sort, Calls calls) const {
@@ -152,6 +158,7 @@ private:
     std::vector<int> devices_;
     hipStream_t prompt_ = nullptr; // Set before any memory exists.
     std::unique_ptr<hip_event_pool> events_;
+    ref<counted> holds_ = make_ref<counted>(); // Each hold has one more reference.
 };
 
 } // namespace umem::detail::inline UMEM_HIP_NAMESPACE

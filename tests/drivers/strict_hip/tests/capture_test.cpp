@@ -149,5 +149,18 @@ TEST_CASE_METHOD(capture_rig, "ROCm 5.7 refuses some calls without harming the c
     REQUIRE_OK(replay());
 }
 
+TEST_CASE_METHOD(capture_rig, "ROCm 7 refuses managed memory even in the relaxed mode") {
+    behave_as(rocm::v7_0);
+    begin();
+    CHECK(on_other_thread([] {
+              hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;
+              void* memory = nullptr;
+              const hipError_t relaxed = hipThreadExchangeStreamCaptureMode(&mode);
+              return relaxed != hipSuccess ? relaxed
+                                           : hipMallocManaged(&memory, 4, hipMemAttachGlobal);
+          }) == hipErrorStreamCaptureUnsupported);
+    REQUIRE_OK(replay());
+}
+
 } // namespace
 } // namespace strict_hip::tests

@@ -120,6 +120,7 @@ TEST_CASE_METHOD(rig, "registered ranges may share a page, and have their own de
     alignas(64) std::array<int, 4> values{};
     REQUIRE_OK(hipHostRegister(&values[0], 8, 0));
     CHECK(hipHostRegister(&values[1], 8, 0) == hipErrorHostMemoryAlreadyRegistered);
+    CHECK(breaches() == kinds{invalid_call});
     REQUIRE_OK(hipHostRegister(&values[2], 8, 0));
     void* address = nullptr;
     REQUIRE_OK(hipHostGetDevicePointer(&address, &values[3], 0));
