@@ -37,12 +37,18 @@ struct capabilities {
         return kinds[static_cast<std::size_t>(kind)];
     }
 
+    /// Whether the driver takes that kind for a device's own memory, whose copies do not block.
+    [[nodiscard]] bool is_on_device(memory_kind kind) const {
+        return is_device_only(kind) && !device_kind_is_shared;
+    }
+
     /// Keeps only what `other` offers too.
     void narrow_to(const capabilities& other) {
         name += " and " + other.name;
         max_allocation_bytes = std::min(max_allocation_bytes, other.max_allocation_bytes);
         total_bytes = std::min(total_bytes, other.total_bytes);
         integrated = integrated && other.integrated;
+        device_kind_is_shared = device_kind_is_shared || other.device_kind_is_shared;
         protection = std::min(protection, other.protection);
         for (std::size_t index = 0; index < kinds.size(); ++index) {
             const kind_support& theirs = other.kinds[index];
@@ -59,6 +65,8 @@ struct capabilities {
     bool integrated = false; ///< It shares physical memory with the host.
     std::array<kind_support, memory_kind_count> kinds{};
     page_protection protection = page_protection::never;
+    /// `memory_kind::device` is managed or pinned memory, so that several devices reach it.
+    bool device_kind_is_shared = false;
 };
 
 } // namespace umem

@@ -85,5 +85,15 @@ TEST_CASE("HIP faults: a device with no heap is lost once even hipGetDevice fail
     check_error(submit_failing(true), errc::device_lost);
 }
 
+TEST_CASE("HIP faults: events move off a detached stream, except on ROCm 5.2", "[hip][strict]") {
+    const strict_audit audit;
+    const bool newer = GENERATE(false, true);
+    strict_hip::behave_as(newer ? strict_hip::rocm::v5_7 : strict_hip::rocm::v5_2);
+    const rig r;
+    const watched_gate held(r);
+    stall(r.main, held);
+    CHECK(calls_during("hipStreamWaitEvent", [&] { r.main.detach().value(); }) == (newer ? 1 : 0));
+}
+
 } // namespace
 } // namespace suite::hip_cases

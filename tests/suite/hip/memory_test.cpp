@@ -152,5 +152,35 @@ TEST_CASE("HIP memory: rows too far apart for a 2D copy go one by one", "[hip][s
     CHECK(std::string_view(packed, 2) == "ab");
 }
 
+TEST_CASE("HIP memory: with several devices, a blocked copy holds up no other thread",
+          "[hip][strict]") {
+    const simulated_rig r{"mi300x", "mi300x"};
+    strict_hip::behave_as(strict_hip::rocm::v6_4);
+    const device both = device::adopt(std::array{0, 1}).value();
+    const device_heap heap = umem::make_heap<umem::DeviceOnly>(both).value();
+    const queue on = both.adopt(r.natives.make(non_blocking)).value();
+    const auto values = heap.make_buffer_from(std::vector{1}).value();
+    int* pair = new_ints(heap, 2);
+    watched_gate held(r);
+    stall(on, held);
+    on.submit({read_write(values)}, [&] {
+          return launch_add(on, values.device_data(), 2);
+      }).value();
+
+    std::future<umem::result<void>> blocked;
+    SECTION("of a view") {
+        blocked =
+            ordering::pending_wait([&] { return outcome_of(values.host(umem::access::read)); });
+        CHECK_NOTHROW(on.submit({}, no_work).value());
+    }
+    SECTION("between blocks") {
+        blocked = ordering::pending_wait([&] { return on.copy(pair, pair + 1, sizeof(int)); });
+        CHECK(calls_during("hipEventRecord", [&] { heap.trim().value(); }) == 0);
+    }
+    held.open();
+    blocked.get().value();
+    CHECK(values.host(umem::access::read).value()[0] == 3);
+}
+
 } // namespace
 } // namespace suite::hip_cases

@@ -60,6 +60,7 @@ inline capabilities hip_capabilities(const hip_facts& facts, bool alone) {
     offered[memory_kind::usm_host] = offered[memory_kind::fine_grain];
     offered[memory_kind::noncoherent_host].available = mapped;
     offered[memory_kind::device].available = alone || mapped;
+    offered.device_kind_is_shared = !alone;
     offered[memory_kind::usm_device].available = alone;
 
     // On NVIDIA, memory that migrates on demand can hang the device. Where it migrates without

@@ -77,10 +77,12 @@ private:
     }
 
     /// True if a download can follow the work on its own queue, so that one wait does for both.
+    /// One that blocks would keep the lock until that work has ended.
     [[nodiscard]] bool can_follow(const buffer_use<B>& user) const {
         const queue_state<B>& queue = *user.queue;
         return !stale_.empty() && queue.ends_with(awaited(user)) && queue.is_attached() &&
-               !queue.has_open_submit() && !queue.marks_each_submit();
+               !queue.has_open_submit() && !queue.marks_each_submit() &&
+               !device_->calls.offers().device_kind_is_shared;
     }
 
     /// A host task may not wait, but the work before it has ended, as its marker tells.

@@ -60,9 +60,10 @@ driver_status enqueue_rows(B& calls, typename B::queue_type queue, const checked
 template <backend B>
 result<tick> submit_copy(device_state<B>& device, queue_state<B>& queue, const checked_copy& job,
                          fence<B>* done = nullptr) {
+    const capabilities& offered = device.calls.offers();
     const bool may_block =
         job.to.is_ordinary() || job.from.is_ordinary() ||
-        !(is_device_only(job.to.where.kind) || is_device_only(job.from.where.kind));
+        !(offered.is_on_device(job.to.where.kind) || offered.is_on_device(job.from.where.kind));
     return submit_command(
         device, queue, {job.to.named, job.from.named}, job.where, may_block, [&](B& calls) {
             if (!job.shape.is_flat()) {
