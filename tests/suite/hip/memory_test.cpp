@@ -174,6 +174,7 @@ TEST_CASE("HIP memory: with several devices, a blocked copy holds up no other th
         CHECK_NOTHROW(on.submit({}, no_work).value());
     }
     SECTION("between blocks") {
+        on.fill(pair, 0, 2).value(); // Work that has no marker yet.
         blocked = ordering::pending_wait([&] { return on.copy(pair, pair + 1, sizeof(int)); });
         CHECK(calls_during("hipEventRecord", [&] { heap.trim().value(); }) == 0);
     }
