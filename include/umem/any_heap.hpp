@@ -62,7 +62,7 @@ private:
 /// each failed and what would work.
 template <backend Backend>
 result<any_heap<Backend>> choose_heap(const device<Backend>& owner, std::span<const wish> wishes) {
-    return any_heap<Backend>::choose(owner, wishes);
+    return detail::attempt([&] { return any_heap<Backend>::choose(owner, wishes); });
 }
 
 template <backend Backend>

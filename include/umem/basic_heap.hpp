@@ -109,7 +109,11 @@ public:
                                                 call_site where = call_site::current()) const {
         result<buffer<T, Backend>> made = make_buffer_from(values, where);
         UMEM_TRY(made);
-        detail::set_origin(*detail::internals::handle_of(made.value()), std::ranges::data(values));
+        auto& state = *detail::internals::handle_of(made.value());
+        if (!detail::fits_in_memory(
+                [&] { detail::set_origin(state, std::ranges::data(values)); })) {
+            return detail::no_host_memory().from("heap::make_buffer_over");
+        }
         return made;
     }
 
@@ -160,9 +164,9 @@ public:
         const auto measured =
             handle_.run_locked("heap::stats", [](auto& owner, auto&, auto& state) {
                 heap_stats total;
-                for (const auto& part : state.relatives()) {
+                for (state_type* part : state.family->members) {
                     if (owner.calls.is_open()) {
-                        detail::release_finished(owner, *part);
+                        detail::fits_in_memory([&] { detail::release_finished(owner, *part); });
                     }
                     total += detail::measure(*part);
                 }

@@ -6,7 +6,6 @@
 #include <memory>
 #include <span>
 #include <utility>
-#include <vector>
 
 namespace umem {
 
@@ -22,7 +21,9 @@ template <backend Backend>
 class captured_memory {
 public:
     /// The use list for a submit that replays the graph.
-    [[nodiscard]] std::span<const use> uses() const noexcept { return uses_; }
+    [[nodiscard]] std::span<const use> uses() const noexcept {
+        return state_ ? state_->replay_uses : std::span<const use>{};
+    }
 
     captured_memory(captured_memory&&) noexcept = default;
     ~captured_memory() = default;
@@ -31,7 +32,7 @@ public:
     captured_memory& operator=(captured_memory other) noexcept {
         std::swap(device_, other.device_);
         std::swap(state_, other.state_);
-        std::swap(uses_, other.uses_);
+
         return *this;
     }
 
@@ -40,21 +41,10 @@ private:
     using state_type = detail::capture_state<Backend>;
 
     captured_memory(detail::device_state<Backend>& device, std::unique_ptr<state_type> ended)
-        : device_(&device), state_(std::move(ended)) {
-        for (const auto& heap : state_->heaps) {
-            uses_.emplace_back(*static_cast<detail::block_pool*>(heap.get()), access::read_write);
-        }
-        for (const auto& [buffer, noted] : state_->buffers) {
-            uses_.emplace_back(*static_cast<detail::buffer_base*>(buffer), noted.second);
-        }
-        if (state_->uses_host) {
-            uses_.emplace_back(nullptr, access::read_write);
-        }
-    }
+        : device_(&device), state_(std::move(ended)) {}
 
     detail::device_handle<Backend> device_;
     std::unique_ptr<state_type> state_;
-    std::vector<use> uses_;
 };
 
 } // namespace umem

@@ -151,7 +151,8 @@ private:
                        const detail::chunked_copy& chunks, std::size_t workers) const {
         const auto finish = [&](detail::wait_scope scope) {
             detail::device_lock lock(device.mutex);
-            return detail::finish_queue(device, lock, queue, scope);
+            return detail::attempt(
+                [&] { return detail::finish_queue(device, lock, queue, scope); });
         };
         if (job.from.is_ordinary()) {
             UMEM_TRY(finish({.remaps = false})); // Earlier work may still be writing the source.
@@ -181,7 +182,7 @@ private:
 /// Fails on options out of range, or on a device that cannot copy by address.
 template <backend Backend>
 result<copier<Backend>> make_copier(const device<Backend>& owner, copier_options options = {}) {
-    return copier<Backend>::make(owner, std::move(options));
+    return detail::attempt([&] { return copier<Backend>::make(owner, std::move(options)); });
 }
 
 } // namespace umem

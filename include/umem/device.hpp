@@ -33,15 +33,18 @@ public:
     /// what they all do.
     static result<device> adopt(Backend::context_type context,
                                 std::span<const typename Backend::device_type> ids) {
-        result<Backend> opened =
-            ids.empty() ? detail::fail(errc::invalid_argument, "the list of devices is empty")
-                        : Backend::open(context, ids);
-        if (!opened) {
-            return opened.error().from("device::adopt");
-        }
-        auto* state = new state_type(std::move(opened).value());
-        state->references = 1; // Held by the handles together.
-        return device(detail::device_handle<Backend>(state));
+        return detail::public_call("device::adopt", [&]() -> result<device> {
+            if (ids.empty()) {
+                return detail::fail(errc::invalid_argument, "the list of devices is empty");
+            }
+            result<Backend> opened = Backend::open(context, ids);
+            UMEM_TRY(opened);
+            detail::on_exit close([&] { opened.value().close(); });
+            auto* state = new state_type(std::move(opened.value()));
+            close.cancel();
+            state->references = 1; // Held by the handles together.
+            return device(detail::device_handle<Backend>(state));
+        });
     }
 
     /// For a driver that has no contexts.
@@ -155,7 +158,7 @@ private:
             return detail::moved_from().from(call);
         }
         detail::device_lock lock(handle_->mutex);
-        return detail::reported_by(call, action(*handle_, lock));
+        return detail::public_call(call, [&] { return action(*handle_, lock); });
     }
 
     detail::device_handle<Backend> handle_;

@@ -68,6 +68,32 @@ inline void add_wishes_for(policy_id id, std::span<const wish> own, std::vector<
     }
 }
 
+inline result<std::vector<wish>> apply_environment(std::span<const wish> wishes) {
+    std::vector<wish> chosen;
+    for (std::string_view rest = environment_value("UMEM_POLICY"); !rest.empty();) {
+        const std::string_view word = rest.substr(0, rest.find(','));
+        rest.remove_prefix(std::min(rest.size(), word.size() + 1));
+        if (!chosen.empty() && word.find_first_not_of(" \t\r\n") == std::string_view::npos) {
+            continue;
+        }
+        const result<policy_id> id = parse_policy(word);
+        UMEM_TRY(id);
+        add_wishes_for(id.value(), wishes, chosen);
+    }
+    if (chosen.empty()) {
+        chosen.assign(wishes.begin(), wishes.end());
+    }
+    const std::string_view apu_maps = environment_value("OMPX_APU_MAPS");
+    const result<bool> forced = apu_maps.empty() ? false : parse_flag("OMPX_APU_MAPS", apu_maps);
+    UMEM_TRY(forced);
+    for (wish& next : chosen) {
+        if (forced.value() && next.options.zero_copy == zero_copy_mode::automatic) {
+            next.options.zero_copy = zero_copy_mode::force;
+        }
+    }
+    return chosen;
+}
+
 } // namespace detail
 
 /// `wishes` with the user's overrides, for `choose_heap`. It must not race with `setenv`.
@@ -76,30 +102,7 @@ inline void add_wishes_for(policy_id id, std::span<const wish> own, std::vector<
 /// `OMPX_APU_MAPS` turns automatic zero-copy into forced. An unknown value is an error that lists
 /// the valid ones.
 inline result<std::vector<wish>> with_environment(std::span<const wish> wishes) {
-    std::vector<wish> chosen;
-    for (std::string_view rest = detail::environment_value("UMEM_POLICY"); !rest.empty();) {
-        const std::string_view word = rest.substr(0, rest.find(','));
-        rest.remove_prefix(std::min(rest.size(), word.size() + 1));
-        if (!chosen.empty() && word.find_first_not_of(" \t\r\n") == std::string_view::npos) {
-            continue;
-        }
-        const result<policy_id> id = detail::parse_policy(word);
-        UMEM_TRY(id);
-        detail::add_wishes_for(id.value(), wishes, chosen);
-    }
-    if (chosen.empty()) {
-        chosen.assign(wishes.begin(), wishes.end());
-    }
-    const std::string_view apu_maps = detail::environment_value("OMPX_APU_MAPS");
-    const result<bool> forced =
-        apu_maps.empty() ? false : detail::parse_flag("OMPX_APU_MAPS", apu_maps);
-    UMEM_TRY(forced);
-    for (wish& next : chosen) {
-        if (forced.value() && next.options.zero_copy == zero_copy_mode::automatic) {
-            next.options.zero_copy = zero_copy_mode::force;
-        }
-    }
-    return chosen;
+    return detail::attempt([&] { return detail::apply_environment(wishes); });
 }
 
 inline result<std::vector<wish>> with_environment(std::initializer_list<wish> wishes) {

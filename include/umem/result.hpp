@@ -36,7 +36,7 @@ public:
     result() = default;
     result(const umem::error& failure) : error_(failure) {}
 
-    explicit operator bool() const noexcept { return !error_.record_; }
+    explicit operator bool() const noexcept { return error_.word_ == 0; }
 
     void value() const {
         if (!*this) [[unlikely]] {

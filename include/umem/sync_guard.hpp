@@ -2,6 +2,7 @@
 
 #include <umem/device.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <iterator>
 #include <optional>
@@ -14,19 +15,20 @@ namespace umem {
 /// back on every path. For one thread at a time.
 ///
 /// The destructor never throws. If its wait fails, the next submit or wait on that queue, or on
-/// any queue of a guarded device, returns the error.
+/// any queue of a guarded device, returns the error. A guard of several queues needs memory, and
+/// its constructor may throw `std::bad_alloc`.
 template <backend Backend>
 class [[nodiscard]] sync_guard {
 public:
     explicit sync_guard(const queue<Backend>& first,
                         const std::same_as<queue<Backend>> auto&... others)
-        : queues_{first, others...} {}
+        : first_(first), others_{others...} {}
 
     template <std::ranges::input_range Queues>
         requires std::same_as<std::ranges::range_value_t<Queues>, queue<Backend>>
     explicit sync_guard(const Queues& queues) {
         for (const queue<Backend>& guarded : queues) {
-            queues_.push_back(guarded);
+            others_.push_back(guarded);
         }
     }
 
@@ -40,9 +42,9 @@ public:
         if (device_) {
             finish_unattended(*device_, device_->handle_.get(), device_->handle_.get());
         }
-        for (const queue<Backend>& guarded : queues_) {
+        for_each_queue([](const queue<Backend>& guarded) {
             finish_unattended(guarded, guarded.handle_.device(), guarded.handle_.get());
-        }
+        });
     }
 
     /// Finishes now, and returns the first error. The destructor then does nothing.
@@ -51,15 +53,21 @@ public:
         if (device_) {
             first.note(device_->finish());
         }
-        for (const queue<Backend>& guarded : queues_) {
-            first.note(guarded.finish());
-        }
+        for_each_queue([&](const queue<Backend>& guarded) { first.note(guarded.finish()); });
         device_.reset();
-        queues_.clear();
+        first_.reset();
+        others_.clear();
         return first.take();
     }
 
 private:
+    void for_each_queue(auto visit) const {
+        if (first_) {
+            visit(*first_);
+        }
+        std::for_each(others_.begin(), others_.end(), visit);
+    }
+
     template <class Guarded, class Keeper>
     static void finish_unattended(const Guarded& guarded, detail::device_state<Backend>* owner,
                                   Keeper* keeper) noexcept {
@@ -71,14 +79,16 @@ private:
         // The second try may be the one that collects a failure kept from earlier.
         if (const result<void> again = guarded.finish();
             !again && again.error().message() != finished.error().message()) {
-            failure = {failure.code(), failure.message() + "; also " + again.error().message(),
-                       failure.driver_code()};
+            failure =
+                detail::fail_with(failure.code(), failure.driver_code(), failure.message().c_str(),
+                                  "; also ", again.error().message().c_str());
         }
         const std::lock_guard lock(owner->mutex);
         keeper->unreported.note(failure);
     }
 
-    std::vector<queue<Backend>> queues_;
+    std::optional<queue<Backend>> first_;
+    std::vector<queue<Backend>> others_;
     std::optional<device<Backend>> device_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/detail/host_memory.hpp>
 #include <umem/result.hpp>
 
 #include <array>
@@ -8,6 +9,8 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <system_error>
+#include <type_traits>
 #include <utility>
 
 /// Returns the error of a failed result from the enclosing function.
@@ -49,14 +52,54 @@ template <class... Parts>
     return text;
 }
 
+/// An error with the driver's code, whose message is `parts`, joined.
 template <class... Parts>
-[[gnu::cold, gnu::noinline]] error fail(errc code, Parts... parts) {
-    return {code, join(std::move(parts)...)};
+[[gnu::cold, gnu::noinline]] error fail_with(errc code, int driver_code, Parts... parts) noexcept {
+    std::string text;
+    return fits_in_memory([&] { (append(text, parts), ...); })
+               ? error(code, std::move(text), driver_code)
+               : error(code, driver_code);
+}
+
+template <class... Parts>
+[[gnu::cold]] error fail(errc code, Parts... parts) noexcept {
+    return fail_with(code, 0, std::move(parts)...);
 }
 
 [[gnu::cold]] inline error driver_error(errc code, const char* call, std::string_view code_name,
                                         int driver_code) {
-    return {code, join(call, " failed with ", code_name, " (", driver_code, ")"), driver_code};
+    return fail_with(code, driver_code, call, " failed with ", code_name, " (", driver_code, ")");
+}
+
+[[gnu::cold]] inline error no_host_memory() {
+    return fail(errc::out_of_memory, "the host is out of memory");
+}
+
+#if defined(__cpp_exceptions)
+/// The error for the exception that is being handled. It throws any but the host's refusals again.
+[[gnu::cold, gnu::noinline]] inline error caught_refusal() {
+    try {
+        throw;
+    } catch (const std::bad_alloc&) {
+        return no_host_memory();
+    } catch (const std::system_error& refusal) {
+        return fail(errc::out_of_memory, "the host cannot start a thread: ", refusal.what());
+    }
+}
+#endif
+
+/// The result of `action()`, or an error if the host refuses it memory or a thread.
+template <class Action>
+UMEM_HOT std::invoke_result_t<Action&> attempt(Action action) {
+#if defined(__cpp_exceptions)
+    try {
+        return action();
+    } catch (...) {
+        return caught_refusal();
+    }
+#else
+    return action();
+#endif
 }
 
 /// Turns a backend's status into a result, for calls made before there is a `driver`.
@@ -91,13 +134,16 @@ private:
     result<void> kept_;
 };
 
-/// A driver call that something depends on, with no caller to try it again.
+/// A step that something depends on, with no caller to try it again.
 template <class Call>
 result<void> persist(Call call) {
     constexpr int retries = 2;
-    result<void> outcome = call();
-    for (int retry = 0; !outcome && retry < retries; ++retry) {
-        outcome = call();
+    result<void> outcome;
+    for (int tries = 0; tries <= retries; ++tries) {
+        outcome = attempt(call);
+        if (outcome) {
+            break;
+        }
     }
     return outcome;
 }
@@ -118,6 +164,12 @@ result<T> reported_by(const char* call, result<T> outcome) {
         blame(outcome, call);
     }
     return outcome;
+}
+
+/// Runs the body of the public function `call`.
+template <class Body>
+auto public_call(const char* call, Body body) {
+    return reported_by(call, attempt(body));
 }
 
 } // namespace umem::detail

@@ -22,8 +22,8 @@ public:
             return one_ = std::move(item);
         }
         if (!many_) {
-            many_ = std::make_unique<std::vector<T>>();
-            many_->push_back(std::exchange(one_, {}));
+            many_ = std::make_unique<std::vector<T>>(1);
+            many_->front() = std::exchange(one_, {});
         }
         std::erase_if(*many_, is_stale);
         return many_->emplace_back(std::move(item));

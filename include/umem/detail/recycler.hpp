@@ -1,5 +1,7 @@
 #pragma once
 
+#include <umem/detail/host_memory.hpp>
+
 #include <deque>
 #include <vector>
 
@@ -13,6 +15,7 @@ public:
     /// A new record, or one as its last user left it.
     T& take() {
         if (unused_.empty()) {
+            reserve_for(unused_, records_.size() + 1);
             return records_.emplace_back();
         }
         T& record = *unused_.back();
@@ -20,7 +23,7 @@ public:
         return record;
     }
 
-    void give(T& record) { unused_.push_back(&record); }
+    void give(T& record) noexcept { unused_.push_back(&record); }
 
 private:
     std::deque<T> records_;

@@ -53,18 +53,31 @@ result<heap_state<B>*> range_heap_of(device_state<B>& device, heap_state<B>& own
     if (mirrors && !offered[memory_kind::device].available) {
         return fail(errc::unsupported, offered.name, " can neither reach nor mirror host memory");
     }
+    auto ranges = std::make_unique<range_table>();
     heap_state<B>& heap = emplace_heap(
         device, {.kind = memory_kind::system, .changes_hands = mirrors, .needs_maps = mirrors},
         {.named_only = owner.options.named_only}, &owner);
-    heap.ranges = std::make_unique<range_table>();
+    heap.ranges = std::move(ranges);
     if (mirrors) {
+        on_exit drop([&] {
+            heap.mark_dropped();
+            device.handles_dropped.store(true, std::memory_order_release);
+        });
         heap.companion = ref(&emplace_hidden_heap(device, owner, {.kind = memory_kind::device}));
         heap.companion->mirrored = &heap;
+        drop.cancel();
     }
     device.range_heaps.push_back(&heap);
     device.has_ranges.store(true, std::memory_order_relaxed);
     owner.companion = ref(&heap);
     return &heap;
+}
+
+template <backend B>
+void free_mirror(device_state<B>& device, heap_state<B>& mirrors, const operand& mirror) {
+    if (const std::optional<found_block> stored = device.slabs.find(mirror.pointer)) {
+        try_deallocate(device, mirrors, stored->info().base);
+    }
 }
 
 /// A mirror is as far from a multiple of `slab_alignment` as its range, so it is as well aligned.
@@ -108,24 +121,31 @@ result<void*> register_range(device_state<B>& device, device_lock& lock, heap_st
     const result<heap_state<B>*> made = range_heap_of(device, owner);
     UMEM_TRY(made);
     heap_state<B>& heap = *made.value();
+    const unsigned slot = device.slabs.slots.mine();
+    if (heap.companion) {
+        heap.admit(slot);
+    }
     const result<operand> mirror =
         heap.companion ? make_mirror(device, lock, *heap.companion, pointer, bytes) : operand{};
     UMEM_TRY(mirror);
-    const pinning_scope<B> alone(device, lock);
+    const turn_at alone(device, lock, device.pinning);
     const result<void*> pinned_at = pin_range(device, lock, pointer, bytes);
     UMEM_TRY(pinned_at);
+    on_exit undo([&] {
+        if (heap.companion) {
+            free_mirror(device, *heap.companion, mirror.value());
+        } else if (pinned_at.value() != nullptr) {
+            static_cast<void>(persist([&] { return unpin(device, lock, pointer); }));
+        }
+    });
     registered_range& added = heap.ranges->add({.base = static_cast<std::byte*>(pointer),
                                                 .size = bytes,
                                                 .owner = &heap,
                                                 .kind = heap.kind},
                                                mirror.value(), pinned_at.value());
+    undo.cancel();
     if (added.is_mirrored()) {
-        const std::size_t whole = round_up(bytes, slab_alignment);
-        added.smallest_block = unlimited;
-        added.space.reset(whole, slab_alignment);
-        added.space.take(0, whole, 1);
-        added.mapped.add({0, bytes});
-        heap.add_full(device.slabs.slots.mine(), added);
+        heap.add_full(slot, added);
     }
     return added.info().device_base;
 }
@@ -137,9 +157,9 @@ result<void> unregister_range(device_state<B>& device, device_lock& lock, heap_s
     UMEM_TRY(device.require_outside_callable("unregister a range"));
     heap_state<B>* heap = owner.companion.get();
     for (bool waited = false;; waited = true) {
-        std::optional<pinning_scope<B>> alone;
+        std::optional<turn_at> alone;
         if (waited) {
-            alone.emplace(device, lock);
+            alone.emplace(device, lock, device.pinning);
         }
         registered_range* found = heap != nullptr ? heap->ranges->overlapping(pointer) : nullptr;
         if (found == nullptr || found->base() != pointer) {
@@ -150,8 +170,7 @@ result<void> unregister_range(device_state<B>& device, device_lock& lock, heap_s
         if (waited && heap->held_as(*found) == nullptr) {
             if (found->is_mirrored()) {
                 pool::remove_full(*found);
-                try_deallocate(device, *heap->companion,
-                               device.slabs.find(found->mirror.pointer)->info().base);
+                free_mirror(device, *heap->companion, found->mirror);
             }
             return remove_range(device, lock, *heap, *found);
         }

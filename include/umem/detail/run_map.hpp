@@ -19,22 +19,29 @@ public:
         changes_.reset();
     }
 
+    /// Gets the memory that `assign` needs for `run`, and changes no value.
+    void reserve(range run) {
+        if (!changes_) {
+            changes_ = std::make_unique<change_map>();
+        }
+        changes_->try_emplace(run.begin, at(run.begin));
+        changes_->try_emplace(run.end, at(run.end));
+    }
+
     void assign(range run, Value value) {
         if (run.empty() || (!changes_ && value == first_)) {
             return;
         }
-        if (!changes_) {
-            changes_ = std::make_unique<change_map>();
+        reserve(run);
+        const auto begin = changes_->find(run.begin);
+        const auto end = changes_->erase(std::next(begin), changes_->find(run.end));
+        begin->second = value;
+        if (end->second == value) {
+            changes_->erase(end);
         }
-        const Value after = at(run.end);
-        changes_->erase(changes_->lower_bound(run.begin), changes_->upper_bound(run.end));
-        if (run.begin == 0) {
-            first_ = value;
-        } else if (at(run.begin - 1) != value) {
-            changes_->emplace(run.begin, value);
-        }
-        if (after != value) {
-            changes_->emplace(run.end, after);
+        first_ = run.begin == 0 ? value : first_;
+        if (run.begin == 0 || at(run.begin - 1) == value) {
+            changes_->erase(begin);
         }
         if (changes_->empty()) {
             changes_.reset();
@@ -49,25 +56,38 @@ public:
         return above == changes_->begin() ? first_ : std::prev(above)->second;
     }
 
-    /// The parts of `within` that have `value`, lowest first.
-    [[nodiscard]] std::vector<range> runs_of(Value value, range within) const {
-        std::vector<range> runs;
+    /// Calls `visit(range)` for each part of `within` that has `value`, lowest first.
+    template <class Visit>
+    void for_each_run(Value value, range within, Visit visit) const {
         Value current = at(within.begin);
         const auto close = [&](std::size_t end) {
             if (current == value && within.begin < end) {
-                runs.push_back({within.begin, end});
+                visit(range{within.begin, end});
             }
             within.begin = end;
         };
         if (changes_) {
             for (auto next = changes_->upper_bound(within.begin);
                  next != changes_->end() && next->first < within.end; ++next) {
-                close(next->first);
-                current = next->second;
+                if (next->second != current) {
+                    close(next->first);
+                    current = next->second;
+                }
             }
         }
         close(within.end);
+    }
+
+    [[nodiscard]] std::vector<range> runs_of(Value value, range within) const {
+        std::vector<range> runs;
+        for_each_run(value, within, [&](range run) { runs.push_back(run); });
         return runs;
+    }
+
+    [[nodiscard]] bool has(Value value, range within) const {
+        bool found = false;
+        for_each_run(value, within, [&](range) { found = true; });
+        return found;
     }
 
 private:

@@ -6,6 +6,7 @@ level_zero_suite_sources = files(
   'memory_test.cpp',
   'region_test.cpp',
   'residency_test.cpp',
+  'several_devices_test.cpp',
   'threads_test.cpp',
   'version_test.cpp',
 )

@@ -23,6 +23,13 @@ void check_two_devices(heap_maker make) {
         return skip(heap.error().message());
     }
 
+    if (facts::under_test == facts::driver::opencl) {
+        // Coarse-grained SVM may be in use on one device at a time.
+        const memory_kind kind = heap.value().plan().kind;
+        CHECK((heap.value().plan().solitary ||
+               (kind != memory_kind::coarse_grain && kind != memory_kind::device)));
+    }
+
     int* value = new_ints(heap.value());
     const std::array queues{natives[0].adopt_new(both), natives[1].adopt_new(both)};
     const auto add_on = [&](std::size_t index, int amount) {

@@ -75,29 +75,25 @@ result<fence<B>> enqueue_moves(device_state<B>& device, queue_state<B>& lane,
         collect_frees(device, *move.buffer->heap->buffer_staging);
     }
     const tick at = count_submit(device, lane);
+    on_exit unfinished([&] { lane.lose_order(); });
     fence<B> end;
     for (const auto& [buffer, runs] : moves) {
         note_move(device, lane, *buffer, at);
         for (const range& run : runs) {
             const bool last = &run == &moves.back().runs.back();
-            if (const result<void> made =
-                    enqueue_run(lane, *buffer, run, way, last ? &end : nullptr);
-                !made) {
-                lane.lose_order();
-                return made.error();
-            }
+            UMEM_TRY(enqueue_run(lane, *buffer, run, way, last ? &end : nullptr));
         }
     }
+    unfinished.cancel();
     lane.use_as_marker(end);
     return end;
 }
 
-/// The host has the newer bytes after all.
 template <backend B>
-void undo_upload(const std::vector<buffer_move<B>>& moves) {
+void set_newer(const std::vector<buffer_move<B>>& moves, newer side) {
     for (const auto& [buffer, runs] : moves) {
         for (const range& run : runs) {
-            buffer->set_newer(run, newer::host);
+            buffer->set_newer(run, side);
         }
     }
 }
@@ -113,7 +109,7 @@ result<void> settle_uploads(device_state<B>& device) {
             break;
         }
         if (oldest.end->has_failed()) [[unlikely]] {
-            undo_upload(oldest.moves);
+            set_newer(oldest.moves, newer::host);
             device.unreported.note(oldest.end->outcome());
         }
     }

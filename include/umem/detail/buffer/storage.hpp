@@ -53,7 +53,9 @@ template <backend B>
         const memory_kind far = usm && offered[memory_kind::usm_device].available
                                     ? memory_kind::usm_device
                                     : memory_kind::device;
-        heap.buffer_staging = &emplace_hidden_heap(device, heap, {.kind = host}, checked);
+        if (heap.buffer_staging == nullptr) { // An earlier call may have failed after this.
+            heap.buffer_staging = &emplace_hidden_heap(device, heap, {.kind = host}, checked);
+        }
         blocks = &emplace_hidden_heap(device, heap, {.kind = far});
     }
     heap.buffer_blocks.store(blocks, std::memory_order_release);

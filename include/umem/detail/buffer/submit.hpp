@@ -30,30 +30,29 @@ result<void> mark_buffers_left_behind(device_state<B>& device, queue_state<B>& q
 template <backend B>
 result<void> upload_claimed(device_state<B>& device) {
     std::vector<buffer_move<B>> moves;
+    on_exit still_needed([&] {
+        for (const auto [buffer, mode] : device.buffer_claims) {
+            buffer->may_need_upload = buffer->has_two_sides;
+        }
+    });
     for (const auto [buffer, mode] : device.buffer_claims) {
-        if (!buffer->may_need_upload || mode == access::discard) {
+        if (mode == access::discard || !std::exchange(buffer->may_need_upload, false)) {
             continue;
         }
-        buffer->may_need_upload = false;
         std::vector<range> runs = buffer->sides.runs_of(newer::host, {0, buffer->bytes});
-        for (const range& run : runs) {
-            buffer->set_newer(run, newer::neither);
-        }
         if (!runs.empty()) {
             moves.push_back({ref(buffer), std::move(runs)});
         }
     }
-    if (moves.empty()) {
-        return {};
+    if (!moves.empty()) {
+        const result<fence<B>> end =
+            enqueue_moves(device, *device.own_queue, moves, direction::to_device);
+        UMEM_TRY(end);
+        device.uploads.push_back({end.value(), std::move(moves)});
+        device.claims_moved = device.clock;
+        set_newer(device.uploads.back().moves, newer::neither);
     }
-    const result<fence<B>> end =
-        enqueue_moves(device, *device.own_queue, moves, direction::to_device);
-    if (!end) {
-        undo_upload(moves);
-        return end.error();
-    }
-    device.uploads.push_back({end.value(), std::move(moves)});
-    device.claims_moved = device.clock;
+    still_needed.cancel();
     return {};
 }
 
@@ -80,7 +79,7 @@ result<void> prepare_buffers(device_state<B>& device, queue_state<B>& queue) {
     if (device.buffer_claims.empty()) {
         return {};
     }
-    // Here, so that a loop that makes and drops buffers need not `prepare`.
+    // Here, so that a loop that makes and drops buffers needs no other preparation.
     if (heap_state<B>& blocks = device.buffer_claims[0].buffer->blocks(); blocks.has_mail()) {
         UMEM_TRY(reclaim_before_submit(device, blocks));
     }
@@ -88,6 +87,15 @@ result<void> prepare_buffers(device_state<B>& device, queue_state<B>& queue) {
     UMEM_TRY(device.unreported.take());
     UMEM_TRY(device.claims_upload ? upload_claimed(device) : result<void>{});
     return order_behind_moves(device, queue);
+}
+
+/// After this, `note_buffers` cannot fail.
+template <backend B>
+void reserve_buffers(device_state<B>& device, queue_state<B>& queue) {
+    reserve_for(queue.latest_buffers, device.buffer_claims.size());
+    for (const auto [buffer, mode] : device.buffer_claims) {
+        use_of(*buffer, queue);
+    }
 }
 
 /// Counts the submit at `at` as using the claimed buffers.

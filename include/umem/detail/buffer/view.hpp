@@ -62,7 +62,8 @@ private:
 
     /// A view that reads need not wait for readers, unless the sides may not share the memory.
     [[nodiscard]] tick awaited(const buffer_use<B>& user) const {
-        const bool shares = mode_ == access::read && !buffer_->blocks().solitary;
+        const bool shares =
+            mode_ == access::read && (buffer_->has_two_sides || !buffer_->blocks().solitary);
         return shares ? user.last_write : user.last;
     }
 
@@ -167,18 +168,16 @@ template <backend B>
 result<std::byte*> open_view(buffer_state<B>& buffer, access mode, range part, call_site where) {
     device_state<B>& device = buffer.owner();
     device_lock lock(device.mutex);
-    if (buffer.opening) [[unlikely]] {
-        UMEM_TRY(device.require_outside_callable("wait for a buffer"));
-        device.await(lock, [&] { return !buffer.opening; });
-    }
+    UMEM_TRY(buffer.opening ? device.require_outside_callable("wait for a buffer")
+                            : result<void>{});
+    const turn_at alone(device, lock, buffer.opening);
     UMEM_TRY(device.calls.require_open());
     buffer.views.fetch_add(1, std::memory_order_relaxed);
     if (part.empty()) {
         return nullptr;
     }
-    buffer.opening = true;
-    const result<void> opened = view_opener<B>(lock, buffer, mode, part).run(where);
-    buffer.opening = false;
+    const result<void> opened =
+        attempt([&] { return view_opener<B>(lock, buffer, mode, part).run(where); });
     if (!opened) {
         buffer.views.fetch_sub(1, std::memory_order_relaxed);
         return opened.error();

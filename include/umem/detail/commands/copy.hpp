@@ -72,12 +72,15 @@ result<tick> submit_copy(device_state<B>& device, queue_state<B>& queue, const c
             if (job.shape.bytes() == 0) {
                 return driver_status{};
             }
+            const fence<B> end =
+                done != nullptr ? make_ref<fence_state<B>>(device.calls) : fence<B>{};
             typename B::event_type event{};
             const driver_status outcome =
                 calls.copy(queue.native(), job.to.where, job.from.where, job.shape.bytes(), {},
                            done != nullptr ? &event : nullptr);
             if (done != nullptr && outcome.code == 0) {
-                *done = make_ref<fence_state<B>>(device.calls, event);
+                end->adopt(event);
+                *done = end;
             }
             return outcome;
         });

@@ -35,6 +35,7 @@ public:
 
     /// How many of `wanted` lanes there are now. With fewer, a copy is only slower.
     std::size_t grow_to(std::size_t wanted) {
+        lanes_.reserve(wanted);
         while (lanes_.size() < wanted) {
             const result<located> first = new_piece();
             const result<located> second = first ? new_piece() : first;

@@ -31,7 +31,7 @@ public:
             if (index >= chunks_.count()) {
                 ++idle_turns;
             } else if (outcome) {
-                outcome = send(next, chunks_[index]);
+                outcome = attempt([&] { return send(next, chunks_[index]); });
             }
         }
         if (!outcome) {

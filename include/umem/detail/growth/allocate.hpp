@@ -52,13 +52,13 @@ result<void> map_new_block(device_state<B>& device, device_lock& lock, heap_stat
     return give_back_now(device, lock, heap, {&record}, extra);
 }
 
-/// The slow path: `placed` has no address, or is not mapped yet.
+/// The slow path. It sets `placed` if that has no address, and maps it.
 template <backend B>
-result<void*> complete_allocation(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
-                                  std::size_t bytes, std::size_t alignment, placement placed) {
+result<void> complete_allocation(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
+                                 std::size_t bytes, std::size_t alignment, placement& placed,
+                                 call_site where) {
     const request wanted(bytes, alignment);
-    const unsigned slot = device.slabs.slots.mine();
-    room_search<B> search(device, lock, heap, slot, wanted);
+    room_search<B> search(device, lock, heap, device.slabs.slots.mine(), wanted);
     if (placed.address == nullptr) {
         if (least_slab_size(wanted) > heap.max_slab) {
             return too_large(heap, bytes, alignment);
@@ -67,18 +67,16 @@ result<void*> complete_allocation(device_state<B>& device, device_lock& lock, he
         UMEM_TRY(room);
         placed = room.value();
     }
-    result<void> ready;
     if (placed.unmapped_in != nullptr) {
-        ready = map_new_block(device, lock, heap, placed, wanted, search.grew());
+        UMEM_TRY(map_new_block(device, lock, heap, placed, wanted, search.grew()));
     }
-    if (ready && search.grew() && !device.callers.includes_this_thread()) {
-        ready = tidy(device, lock, stall::past_limit);
+    if (search.grew() && !device.callers.includes_this_thread()) {
+        UMEM_TRY(tidy(device, lock, stall::past_limit));
     }
-    if (!ready) {
-        heap.deallocate(slot, placed.address);
-        return ready.error();
+    if (heap.checks) [[unlikely]] {
+        heap.checks->allocated(placed.address, bytes, wanted.size, where);
     }
-    return placed.address;
+    return {};
 }
 
 /// What is left of an allocation that `try_allocate` did not complete.
@@ -93,15 +91,11 @@ result<void*> finish_allocation(device_state<B>& device, heap_state<B>& heap, st
     if (heap.changes_hands) {
         UMEM_TRY(device.require_outside_callable("allocate memory that changes hands"));
     }
-    if (!heap.checks) [[likely]] {
-        return complete_allocation(device, lock, heap, bytes, alignment, placed);
-    }
-    alignment = std::max(alignment, page_size());
-    result<void*> made = complete_allocation(device, lock, heap, bytes, alignment, placed);
-    if (made) {
-        heap.checks->allocated(made.value(), bytes, request(bytes, alignment).size, where);
-    }
-    return made;
+    on_exit undo([&] { heap.undo_allocation(placed.address); });
+    alignment = heap.checks ? std::max(alignment, page_size()) : alignment;
+    UMEM_TRY(complete_allocation(device, lock, heap, bytes, alignment, placed, where));
+    undo.cancel();
+    return placed.address;
 }
 
 /// The fast path, which leaves every error and driver call to `finish_allocation`.
@@ -137,9 +131,11 @@ result<void*> allocate_on(device_state<B>& device, heap_state<B>& heap, queue_st
             !queue.awaits_capture() && !queue.is_lent()) {
             collect_frees(device, heap);
             UMEM_TRY(queue.keep_order());
+            const unsigned slot = device.slabs.slots.mine();
+            heap.admit(slot);
             if (const std::optional<block> reused =
                     take_retired_on(heap, queue, {bytes, alignment})) {
-                heap.revive(device.slabs.slots.mine(), *reused);
+                heap.revive(slot, *reused);
                 return reused->address();
             }
         }

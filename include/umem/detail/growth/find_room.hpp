@@ -27,6 +27,7 @@ public:
         tick awaited = device_->clock;
         bool last_chance = false;
         backoff pace;
+        heap_->admit(slot_);
         while (wanted_.padded_size() <= heap_->options.max_bytes) {
             result<placement> placed = without_waiting();
             if (found(placed)) {

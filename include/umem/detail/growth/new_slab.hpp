@@ -59,33 +59,32 @@ template <backend B>
         refusal != nullptr
             ? join(refusal->message(), " on a device of ", device.calls.offers().total_bytes)
             : join("the heap's limit is ", heap.options.max_bytes);
-    return {errc::out_of_memory,
-            join("out of memory for ", bytes, " bytes: ", limit, " bytes; ", now.live_bytes,
-                 " are live, ", now.pending_bytes, " pending and ", now.cached_bytes, " cached"),
-            refusal != nullptr ? refusal->driver_code() : 0};
+    return fail_with(errc::out_of_memory, refusal != nullptr ? refusal->driver_code() : 0,
+                     "out of memory for ", bytes, " bytes: ", limit.c_str(), " bytes; ",
+                     now.live_bytes, " are live, ", now.pending_bytes, " pending and ",
+                     now.cached_bytes, " cached");
 }
 
 /// NVIDIA's OpenCL refuses about one allocation in six while another is under way. So umem makes
-/// its own one at a time, and asks again in case the rest of the process was making one.
+/// its own one at a time, and asks again in case the rest of the process was making one. Needs the
+/// turn at `device.allocating`.
 template <backend B>
 result<void> ask_driver(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
                         allocation& memory) {
     constexpr int attempts = 4;
-    device.await(lock, [&] { return !device.allocating; });
-    device.allocating = true;
+
     const typename B::queue_type own = device.own_queue->native();
     result<void> allocated;
-    for (int attempt = 0; attempt < attempts; ++attempt) {
+    for (int failures = 0; failures < attempts; ++failures) {
         ++heap.counters.driver_calls;
         allocated = device.unlocked(lock, [&] {
-            std::this_thread::sleep_for(std::chrono::microseconds(300 * attempt));
+            std::this_thread::sleep_for(std::chrono::microseconds(300 * failures));
             return device.calls.call([&](B& calls) { return calls.allocate(memory, own); });
         });
         if (allocated || allocated.error().code() != errc::driver_failure) {
             break;
         }
     }
-    device.allocating = false;
     return allocated;
 }
 
@@ -99,22 +98,24 @@ result<slab*> new_slab(device_state<B>& device, device_lock& lock, heap_state<B>
     bytes = round_up(bytes, page);
     allocation memory{heap.kind, heap.plan.atomics, bytes + (heap.faults ? page : 0)};
     heap.counters.reserved_bytes += memory.bytes; // Now, so that two threads cannot pass the limit.
-    const result<void> allocated = ask_driver(device, lock, heap, memory);
-    if (!allocated) {
-        heap.counters.reserved_bytes -= memory.bytes;
-        return allocated.error();
-    }
-    ++heap.counters.slabs;
-    heap.grown_since_take += bytes;
+    on_exit uncount([&] { heap.counters.reserved_bytes -= memory.bytes; });
+    const turn_at alone(device, lock, device.allocating);
     const slab_format how = wanted.is_large()
                                 ? large_format(bytes, block_table::max_cell_log2)
                                 : heap.inspect(device.slabs.slots.mine(), [&](const arena& space) {
                                       return space.small_format(bytes, wanted);
                                   });
+    const blank_slab blank =
+        device.slabs.prepare({.size = bytes, .owner = &heap, .kind = heap.kind}, how);
+    if (const result<void> allocated = ask_driver(device, lock, heap, memory); !allocated) {
+        device.slabs.discard(blank);
+        return allocated.error();
+    }
+    uncount.cancel();
+    ++heap.counters.slabs;
+    heap.grown_since_take += bytes;
     const std::size_t lead = round_up(address_of(memory.base), page) - address_of(memory.base);
-    std::byte* base = static_cast<std::byte*>(memory.base) + lead;
-    slab& record =
-        device.slabs.add({.base = base, .size = bytes, .owner = &heap, .kind = heap.kind}, how);
+    slab& record = device.slabs.add(blank, static_cast<std::byte*>(memory.base) + lead);
     record.lead = static_cast<std::uint32_t>(lead);
     record.padding = static_cast<std::uint32_t>(memory.bytes - bytes);
     record.token.store(memory.token, std::memory_order_release);

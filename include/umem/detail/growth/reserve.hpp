@@ -57,6 +57,7 @@ result<void> gather_spares(device_state<B>& device, device_lock& lock, heap_stat
                            const request& wanted, std::size_t blocks, std::vector<slab*>& spares) {
     const std::size_t bytes = blocks * wanted.size;
     for (bool waited = false; blocks > 0;) {
+        reserve_one_more(spares);
         slab* old = heap.take_spare_for(wanted);
         const result<slab*> spare =
             old != nullptr ? old : new_spare(device, lock, heap, wanted, blocks, bytes);
@@ -98,11 +99,14 @@ result<void> reserve(device_state<B>& device, device_lock& lock, heap_state<B>& 
 
     const resize_scope resizing(heap.resizing); // The slabs are out of the pool meanwhile.
     std::vector<slab*> spares;
-    result<void> gathered =
-        gather_spares(device, lock, heap, {block_bytes, default_alignment(block_bytes)},
-                      (bytes + block_bytes - 1) / block_bytes, spares);
+    const unsigned slot = device.slabs.slots.mine();
+    heap.admit(slot);
+    result<void> gathered = attempt([&] {
+        return gather_spares(device, lock, heap, {block_bytes, default_alignment(block_bytes)},
+                             (bytes + block_bytes - 1) / block_bytes, spares);
+    });
     for (slab* spare : spares) {
-        heap.add(device.slabs.slots.mine(), *spare, nullptr);
+        heap.add(slot, *spare, nullptr);
     }
     if (!gathered) {
         enlist(device.untidy_heaps, heap, heap.listed_untidy);

@@ -27,6 +27,7 @@ template <backend B>
 void ensure_held(device_state<B>& device, heap_state<B>& heap, std::vector<slab*> slabs) {
     std::erase_if(slabs, [&](slab* record) { return heap.held_as(*record) != nullptr; });
     if (!slabs.empty()) {
+        reserve_for(heap.held, heap.held.size() + slabs.size());
         heap.withdraw(slabs);
         for (slab* record : slabs) {
             hold(device, heap, *record);

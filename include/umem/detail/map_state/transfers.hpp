@@ -29,6 +29,7 @@ public:
     /// Maps or unmaps one window of a held slab.
     result<void> move(held_slab<B>& held, range window) {
         slab& record = *held.record;
+        reserve_window(record);
         if (heap_->checks && way_ == direction::to_device) {
             heap_->checks->slab_unmapping(record);
         }
@@ -54,12 +55,14 @@ public:
 
     void end_with(fence<B> last) {
         if (built_ == nullptr) {
+            reserve_transfer();
             transfer_lane<B>* lane = find_lane(*heap_, *lane_);
             if (lane == nullptr) {
                 lane = &heap_->lanes.emplace_back();
                 lane->queue = ref(lane_);
             }
-            built_ = &lane->pending.emplace_back();
+            built_ = &unstarted_.front();
+            lane->pending.splice(lane->pending.end(), unstarted_);
             built_->lane = lane_;
             built_->number = ++heap_->transfers_started;
             built_->way = way_;
@@ -69,13 +72,35 @@ public:
 
     /// Makes the slab wait for this transfer.
     void attach(held_slab<B>& held, bool returning) {
-        if (std::exchange(held.awaits, built_) != built_) {
+        if (held.awaits != built_) {
             built_->slabs.push_back(held.record);
+            held.awaits = built_;
         }
         held.returning = returning;
     }
 
 private:
+    transfer<B>& reserve_transfer() {
+        if (built_ != nullptr) {
+            return *built_;
+        }
+        reserve_one_more(heap_->lanes);
+        return unstarted_.empty() ? unstarted_.emplace_back() : unstarted_.front();
+    }
+
+    /// Once a command is enqueued, noting it must not fail.
+    void reserve_window(slab& record) {
+        transfer<B>& next = reserve_transfer();
+        reserve_one_more(next.windows);
+        reserve_one_more(next.slabs);
+        if (way_ == direction::to_host) {
+            record.mapped.reserve_one_more();
+        }
+        if (heap_->lazy) {
+            heap_->lazy->reserve(record);
+        }
+    }
+
     result<fence<B>> enqueue(const slab& record, range window) {
         std::byte* address = record.base() + window.begin;
         const std::size_t bytes = window.size();
@@ -101,6 +126,7 @@ private:
     heap_state<B>* heap_;
     queue_state<B>* lane_;
     direction way_;
+    std::list<transfer<B>> unstarted_; // Becomes `built_`.
     transfer<B>* built_ = nullptr;
 };
 
@@ -140,16 +166,17 @@ result<void> order_after_transfers(heap_use<B>& use) {
 template <backend B>
 void undo_failed_transfers(heap_state<B>& heap) {
     heap.failed_transfers.sort([](const auto& a, const auto& b) { return a.number > b.number; });
-    for (const transfer<B>& failed : heap.failed_transfers) {
-        for (const auto& [record, window] : failed.windows) {
+    for (transfer<B>& failed : heap.failed_transfers) {
+        for (; !failed.windows.empty(); failed.windows.pop_back()) {
+            const auto [record, window] = failed.windows.back();
             if (heap.held_as(*record) == nullptr) {
                 continue;
             }
             if (failed.way == direction::to_host) {
-                record->mapped.remove(window);
                 if (heap.lazy) {
                     heap.lazy->note_unmapped(*record); // A host task may have had it opened.
                 }
+                record->mapped.remove(window);
             } else {
                 record->mapped.add(window);
                 mark_untaken(heap, *record);
@@ -192,14 +219,15 @@ void finish_transfer(heap_state<B>& heap, std::list<transfer<B>>& pending) {
 /// Applies the transfers that are known to have ended. Asks the driver nothing.
 template <backend B>
 void settle_known(heap_state<B>& heap) {
-    for (transfer_lane<B>& lane : heap.lanes) {
-        const fence_state<B>& last = *lane.pending.back().end;
+    for (auto lane = heap.lanes.begin(); lane != heap.lanes.end();) {
+        std::list<transfer<B>>& pending = lane->pending;
+        const fence_state<B>& last = *pending.back().end;
         const bool all_ended = last.has_ended() && !last.has_failed();
-        while (!lane.pending.empty() && (all_ended || lane.pending.front().end->has_ended())) {
-            finish_transfer(heap, lane.pending);
+        while (!pending.empty() && (all_ended || pending.front().end->has_ended())) {
+            finish_transfer(heap, pending);
         }
+        lane = pending.empty() ? heap.lanes.erase(lane) : std::next(lane);
     }
-    std::erase_if(heap.lanes, [](const transfer_lane<B>& lane) { return lane.pending.empty(); });
     if (heap.lanes.empty() && !heap.failed_transfers.empty()) [[unlikely]] {
         undo_failed_transfers(heap);
     }

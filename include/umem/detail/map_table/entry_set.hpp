@@ -1,6 +1,7 @@
 #pragma once
 
 #include <umem/detail/errors.hpp>
+#include <umem/detail/host_memory.hpp>
 #include <umem/detail/map_table/hint_cache.hpp>
 #include <umem/detail/recycler.hpp>
 #include <umem/detail/state/range_table.hpp>
@@ -118,15 +119,17 @@ private:
     }
 
     locked_entry add(const host_range& range) {
+        hints_.grow_for(by_address_.size() + 1);
         locked_entry added(entries_.take());
+        on_exit give_back([&] { entries_.give(*added); });
         by_address_.emplace(range.begin, &*added);
+        give_back.cancel();
         size_.store(by_address_.size(), std::memory_order_release);
         added->state = map_entry::phase::changing;
         added->host = range;
         added->associated = false;
         added->dynamic_count = 0;
         added->hold_count = 0;
-        hints_.grow_for(by_address_.size());
         hints_.remember(range.begin, *added);
         return added;
     }

@@ -51,13 +51,15 @@ public:
             entry->attached->at(at.begin) == value) {
             return {};
         }
+        // Its memory comes first, since the device's copy cannot be taken back.
+        std::map<std::uintptr_t, void*> added{{at.begin, value}};
+        if (!entry->attached) {
+            entry->attached = std::make_unique<decltype(added)>();
+        }
         UMEM_TRY(transfer(entry, at, [&](std::byte* device, const attachments&) {
             return write_pointers(on, device, at, {{at.begin, value}});
         }));
-        if (!entry->attached) {
-            entry->attached = std::make_unique<std::map<std::uintptr_t, void*>>();
-        }
-        (*entry->attached)[at.begin] = value;
+        entry->attached->insert(added.extract(added.begin())).position->second = value;
         return {};
     }
 
@@ -106,16 +108,18 @@ private:
         if (part.size() == 0) {
             return {};
         }
-        attachments overlapping;
-        if (entry->attached) {
-            overlapping.assign(entry->attached->lower_bound(excess(part.begin, sizeof(void*) - 1)),
-                               entry->attached->lower_bound(part.end));
-        }
-        auto* device = static_cast<std::byte*>(entry->device_address(part.begin));
-        ++entry->copies;
-        result<void> copied = entry.unlocked([&] { return copy(device, overlapping); });
-        --entry->copies;
-        return copied;
+        return attempt([&] {
+            attachments overlapping;
+            if (entry->attached) {
+                overlapping.assign(
+                    entry->attached->lower_bound(excess(part.begin, sizeof(void*) - 1)),
+                    entry->attached->lower_bound(part.end));
+            }
+            auto* device = static_cast<std::byte*>(entry->device_address(part.begin));
+            ++entry->copies;
+            const on_exit ended([&] { --entry->copies; });
+            return entry.unlocked([&] { return copy(device, overlapping); });
+        });
     }
 
     /// `device` is where `part` begins.

@@ -17,8 +17,9 @@ graph_hold& hold_of(device_state<B>& device, capture_state<B>& capture, heap_sta
     if (found != heap.graph_holds.end()) {
         return *found;
     }
-    capture.heaps.emplace_back(&heap);
+    reserve_one_more(capture.heaps);
     heap.graph_holds.push_back({capture.token});
+    capture.heaps.emplace_back(&heap);
     heap.update_deferral();
     return heap.graph_holds.back();
 }
@@ -52,16 +53,18 @@ void note_captured(device_state<B>& device, capture_state<B>& capture, const use
 /// Narrows a hold on a whole heap to the blocks that it has now.
 template <backend B>
 void cover_present_blocks(heap_state<B>& heap, graph_hold& hold) {
-    hold.covers_all = false;
-    hold.runs.clear();
+
     heap.flush_caches();
+    decltype(hold.runs) runs;
     for (slab* record : heap.slabs()) {
         heap.inspect(*record, [&](const free_space& space) {
             space.for_each_used([&](range used) {
-                hold.runs.emplace(address_of(record->base()) + used.begin, used.size());
+                runs.emplace(address_of(record->base()) + used.begin, used.size());
             });
         });
     }
+    hold.runs = std::move(runs);
+    hold.covers_all = false;
 }
 
 /// Marks the queue's work so far, since nothing can while the capture lasts.
@@ -79,6 +82,22 @@ result<void> begin_capture(device_state<B>& device, queue_state<B>& queue) {
 }
 
 template <backend B>
+std::vector<use> replay_uses(const capture_state<B>& capture) {
+    std::vector<use> uses;
+    uses.reserve(capture.heaps.size() + capture.buffers.size() + 1);
+    for (const auto& heap : capture.heaps) {
+        uses.emplace_back(*static_cast<block_pool*>(heap.get()), access::read_write);
+    }
+    for (const auto& [buffer, noted] : capture.buffers) {
+        uses.emplace_back(*static_cast<buffer_base*>(buffer), noted.second);
+    }
+    if (capture.uses_host) {
+        uses.emplace_back(nullptr, access::read_write);
+    }
+    return uses;
+}
+
+template <backend B>
 result<std::unique_ptr<capture_state<B>>> end_capture(device_state<B>& device,
                                                       queue_state<B>& queue) {
     if (!queue.capture) {
@@ -89,6 +108,7 @@ result<std::unique_ptr<capture_state<B>>> end_capture(device_state<B>& device,
             cover_present_blocks(*heap, hold);
         }
     }
+    queue.capture->replay_uses = replay_uses(*queue.capture);
     std::unique_ptr<capture_state<B>> ended = std::move(queue.capture);
     queue.update_plainness();
     return ended;

@@ -56,11 +56,9 @@ void close_host_sides(device_state<B>& device, device_lock& lock,
     }
 }
 
-/// Once a submit is open, and before its callable. The claims do not outlast it.
+/// Notes who took the claimed slabs, and closes those whose unmaps have read them.
 template <backend B>
-[[gnu::noinline]] void check_before_callable(device_state<B>& device, device_lock& lock,
-                                             call_site where) {
-    group_claims(device);
+void close_taken(device_state<B>& device, device_lock& lock, call_site where) {
     const std::vector<buffer_claim<B>> buffers = device.buffer_claims;
     std::vector<ref<heap_state<B>>> unmapping;
     for (heap_state<B>* heap : device.wanted_heaps) {
@@ -74,8 +72,6 @@ template <backend B>
         }
         if (has_device_copy(device, *heap)) {
             unmapping.emplace_back(heap);
-        } else {
-            heap->checks->start_running();
         }
     }
     for (const ref<heap_state<B>>& heap : unmapping) {
@@ -92,6 +88,19 @@ template <backend B>
         }
     }
     close_host_sides(device, lock, buffers, where);
+}
+
+/// Once a submit is open, and before its callable. Its claims are grouped, and do not outlast this.
+/// If the host is out of memory, a mistake may go unseen.
+template <backend B>
+[[gnu::noinline]] void check_before_callable(device_state<B>& device, device_lock& lock,
+                                             call_site where) {
+    for (heap_state<B>* heap : device.wanted_heaps) {
+        if (heap->checks && !has_device_copy(device, *heap)) {
+            heap->checks->start_running();
+        }
+    }
+    fits_in_memory([&] { close_taken(device, lock, where); });
 }
 
 /// Where kernels touch the host's own pages, those can close only once the work has ended. So the

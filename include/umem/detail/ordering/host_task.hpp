@@ -4,6 +4,7 @@
 #include <umem/detail/ordering/submit.hpp>
 #include <umem/detail/ordering/task_thread.hpp>
 
+#include <list>
 #include <memory>
 #include <vector>
 
@@ -74,20 +75,55 @@ result<void> map_for_task(heap_state<B>& heap, queue_state<B>& queue) {
 /// Keeps the task's slabs from the pool, and from later submits, until `done`.
 template <backend B>
 void hold_for_task(device_state<B>& device, heap_state<B>& heap, queue_state<B>& queue,
-                   const fence<B>& done) {
+                   const fence<B>& done, std::vector<slab*>& held_for_task) {
     transfer_builder<B> task(heap, queue, direction::to_host);
     task.end_with(done);
     for (slab* record : hold_wanted(device, heap)) {
         held_slab<B>& held = *heap.held_as(*record);
-        held.taken = true;
         task.attach(held, true);
+        held.taken = true;
         mark_untaken(heap, *record);
+        held_for_task.push_back(record);
+    }
+}
+
+template <backend B>
+void open_pages_for_task(device_state<B>& device, const std::vector<slab*>& held_for_task) {
+    for (heap_state<B>* heap : device.wanted_heaps) {
+        if (heap->checks) {
+            heap->checks->keep_freed_open();
+        }
+    }
+    for (slab* record : held_for_task) {
+        heap_state<B>& heap = heap_of<B>(*record);
         if (heap.lazy) {
-            heap.lazy->open(*record, {0, record->size()});
+            heap.lazy->open_whole(*record);
         } else if (heap.checks) {
             heap.checks->slab_given_back(*record);
         }
     }
+}
+
+/// Counts a task for which the queue is held. If this fails, no work is counted.
+template <backend B>
+result<void> count_task(device_state<B>& device, queue_state<B>& queue) {
+    UMEM_TRY(queue.keep_order());
+    const result<fence<B>> done = queue.mark();
+    UMEM_TRY(done);
+    reserve_claims(device, queue);
+    queue.reserve_marker();
+    std::vector<slab*> held_for_task;
+    for (heap_state<B>* heap : device.wanted_heaps) {
+        if (heap->changes_hands) {
+            hold_for_task(device, *heap, queue, done.value(), held_for_task);
+        }
+    }
+    open_pages_for_task(device, held_for_task);
+    note_claims(device, queue, count_submit(device, queue));
+    queue.latest_buffers.clear();
+    queue.update_plainness();
+    queue.use_as_marker(done.value());
+    return {};
 }
 
 template <backend B>
@@ -112,29 +148,16 @@ result<void> enqueue_task(device_state<B>& device, device_lock& lock, queue_stat
     }
     const result<fence<B>> ready = queue.mark();
     UMEM_TRY(ready);
+    std::list<queued_task<B>> task(1);
     ensure_task_thread(device, queue);
-
-    typename B::hold_type hold{};
-    UMEM_TRY(queue.hold(hold));
-    const result<void> ordered = queue.keep_order();
-    const result<fence<B>> done = ordered ? queue.mark() : ordered.error();
-    if (!done) {
-        static_cast<void>(release_hold(device, hold));
-        return done.error();
+    UMEM_TRY(queue.hold(task.front().hold));
+    result<void> counted = attempt([&] { return count_task(device, queue); });
+    if (counted) {
+        task.front().ready = ready.value();
+        task.front().body = std::move(body);
     }
-    for (heap_state<B>* heap : device.wanted_heaps) {
-        if (heap->checks) {
-            heap->checks->keep_freed_open();
-        }
-        if (heap->changes_hands) {
-            hold_for_task(device, *heap, queue, done.value());
-        }
-    }
-    note_claims(device, queue, count_submit(device, queue));
-    note_buffers(device, queue, 0);
-    queue.use_as_marker(done.value());
-    queue.tasks.push({ready.value(), std::move(hold), std::move(body)});
-    return {};
+    queue.tasks.append(task);
+    return counted;
 }
 
 } // namespace umem::detail

@@ -31,18 +31,20 @@ void for_each_claimed_allocation(device_state<B>& device, bool taken, Visit visi
     }
 }
 
+/// Once they are taken, since taking them may first finish giving them back, which evicts them.
 template <backend B>
 [[gnu::noinline]] result<void> make_claims_resident(device_state<B>& device) {
     kept_failure first;
     if constexpr (residency_backend<B>) {
-        for_each_claimed_allocation(device, false, [&](auto&, slab&, const operand& memory) {
+        for_each_claimed_allocation(device, true, [&](auto&, slab&, const operand& memory) {
             first.note(device.calls.call([&](B& calls) { return calls.make_resident(memory); }));
         });
     }
     return first.take();
 }
 
-/// One pointer for each driver allocation that the submit at `at` may use. A captured one is at 0.
+/// One pointer for each driver allocation that the submit at `at`, which is about to be counted,
+/// may use. A captured one is at 0.
 template <backend B>
 [[gnu::noinline]] std::vector<void*> pointers_to_declare(device_state<B>& device,
                                                          const queue_state<B>& queue, tick at) {

@@ -53,7 +53,7 @@ template <backend B>
     return heap.unwatched_bytes >= worth ? reclaim(device, heap) : result<void>{};
 }
 
-/// True if `prepare` would find nothing to do for the claims.
+/// True if `enqueue_preparations` would find nothing to do for the claims.
 template <backend B>
 bool is_prepared(device_state<B>& device, queue_state<B>& queue) {
     for (const auto [heap, record] : device.claims) {
@@ -71,10 +71,12 @@ bool is_prepared(device_state<B>& device, queue_state<B>& queue) {
     return true;
 }
 
-/// Everything that must be on the queue, or ordered before it, when the callable runs.
+/// Everything that must be on the queue, or ordered before it, when the callable runs. If this
+/// fails, `undo` is for `roll_back`.
 template <backend B>
 result<void> enqueue_preparations(device_state<B>& device, queue_state<B>& queue,
                                   std::vector<taken_slabs<B>>& undo) {
+    group_claims(device);
     UMEM_TRY(queue.keep_order());
     if (queue.marks_each_submit()) {
         UMEM_TRY(queue.poll_now_and_then());
@@ -98,18 +100,32 @@ result<void> enqueue_preparations(device_state<B>& device, queue_state<B>& queue
     return {};
 }
 
-/// Gives the host back what a submit took before it failed. If that fails too, the next wait does.
+/// Gives the host back what a submit took before it failed with `cause`, and returns the error for
+/// the caller. If giving back fails too, that says so, and the queue's next wait does it.
 template <backend B>
-[[gnu::cold, gnu::noinline]] void roll_back(device_state<B>& device, device_lock& lock,
-                                            const std::vector<taken_slabs<B>>& undo) {
+[[gnu::cold, gnu::noinline]] error
+roll_back(device_state<B>& device, device_lock& lock, queue_state<B>& queue,
+          const std::vector<taken_slabs<B>>& undo, const error& cause) {
     const tick as_of = device.clock;
-    static_cast<void>(repeat_until_back(device, lock, [&](fence_list<B>& waits) -> result<void> {
-        for (const auto& [heap, slabs] : undo) {
-            UMEM_TRY(settle(*heap));
-            UMEM_TRY(step_back(device, *heap, slabs, as_of, waits));
-        }
-        return {};
-    }));
+    for (const auto& [heap, slabs] : undo) {
+        heap_use<B>& use = use_of(*heap, queue);
+        enlist(queue.unwaited, use, use.unwaited);
+    }
+    const result<void> back = persist([&] {
+        return repeat_until_back(device, lock, [&](fence_list<B>& waits) -> result<void> {
+            for (const auto& [heap, slabs] : undo) {
+                UMEM_TRY(settle(*heap));
+                UMEM_TRY(step_back(device, *heap, slabs, as_of, waits));
+            }
+            return {};
+        });
+    });
+    if (back || !device.calls.is_open()) {
+        return cause;
+    }
+    return fail_with(errc::still_taken, cause.driver_code(), cause.message().c_str(),
+                     "; the device keeps the memory until the next wait, since ",
+                     back.error().message().c_str());
 }
 
 template <backend B>
@@ -134,18 +150,6 @@ result<void> await_admission(device_state<B>& device, device_lock& lock, queue_s
         }
         UMEM_TRY(admit(device, queue, uses));
     }
-}
-
-/// If this fails, nothing has changed.
-template <backend B>
-result<void> prepare(device_state<B>& device, device_lock& lock, queue_state<B>& queue) {
-    group_claims(device);
-    std::vector<taken_slabs<B>> undo;
-    result<void> prepared = enqueue_preparations(device, queue, undo);
-    if (!prepared) [[unlikely]] {
-        roll_back(device, lock, undo);
-    }
-    return prepared;
 }
 
 } // namespace umem::detail

@@ -37,13 +37,15 @@ public:
         if (!is_admissible(device, queue)) [[unlikely]] {
             return refuse(device, queue);
         }
-        UMEM_TRY(resolve(device, uses));
-        if (declared != nullptr || !queue.is_plain || device.claims_need_care || queue.is_lent() ||
-            !is_prepared(device, queue)) [[unlikely]] {
-            return open_slowly(lock, uses, declared, where);
-        }
-        enter();
-        return {};
+        return attempt([&]() -> result<void> {
+            UMEM_TRY(resolve(device, uses));
+            if (declared != nullptr || !queue.is_plain || device.claims_need_care ||
+                queue.is_lent() || !is_prepared(device, queue)) [[unlikely]] {
+                return open_slowly(lock, uses, declared, where);
+            }
+            enter();
+            return {};
+        });
     }
 
     /// Its place on the device's clock, or 0 if it overlaps an earlier callable on its queue, whose
@@ -60,7 +62,8 @@ public:
     }
 
 private:
-    /// Counts the submit, which is prepared.
+    /// Counts the submit, which is prepared. Unless room was made for it, that can fail half-way,
+    /// which counts some work that never was. That is harmless where nothing was taken for it.
     UMEM_HOT void enter() {
         device_state<B>& device = *device_;
         queue_state<B>& queue = *queue_;
@@ -72,11 +75,17 @@ private:
         if (has_receipt_) [[likely]] {
             queue.open(device.mutex);
         } else {
+            reserve_open();
             queue.open();
             ++device.threads_away;
         }
         device.callers.enter(slot_);
         at_ = at;
+    }
+
+    [[gnu::noinline]] void reserve_open() {
+        queue_->reserve_open();
+        device_->callers.reserve_one_more();
     }
 
     [[gnu::noinline]] result<void> open_slowly(device_lock& lock, const use_list& uses,
@@ -88,25 +97,41 @@ private:
             return failed_by_capture(runs) && !queue.is_default() ? open_captured(uses, declared)
                                                                   : runs;
         }
-        UMEM_TRY(declared != nullptr ? make_claims_resident(device) : result<void>{});
+
         UMEM_TRY(prepare_buffers(device, queue));
-        checks_ = claims_checked_memory(device);
-        device.to_prefetch.clear();
-        if (checks_ || !queue.in_order() || queue.marks_each_submit() ||
-            !is_prepared(device, queue)) {
-            UMEM_TRY(prepare(device, lock, queue));
-            marks_ = std::exchange(device.marks_next_take, false) || queue.marks_each_submit();
+        reserve_claims(device, queue);
+        reserve_buffers(device, queue);
+        reserve_open();
+        std::vector<taken_slabs<B>> undo;
+        if (const result<void> prepared = attempt([&] { return prepare(undo, declared); });
+            !prepared) [[unlikely]] {
+            return roll_back(device, lock, queue, undo, prepared.error());
         }
         // Only a marker at its own end tells a view that a submit which overlaps another has ended.
         marks_ = marks_ || (queue.has_open_submit() && !device.buffer_claims.empty());
         enter();
         prefetch_taken(device, queue);
         note_buffers(device, queue, at_);
-        if (declared != nullptr) {
-            *declared = pointers_to_declare(device, queue, at_);
-        }
         if (checks_) {
             check_before_callable(device, lock, where);
+        }
+        return {};
+    }
+
+    /// The last step that can fail.
+    result<void> prepare(std::vector<taken_slabs<B>>& undo, std::vector<void*>* declared) {
+        device_state<B>& device = *device_;
+        queue_state<B>& queue = *queue_;
+        checks_ = claims_checked_memory(device);
+        device.to_prefetch.clear();
+        if (checks_ || !queue.in_order() || queue.marks_each_submit() ||
+            !is_prepared(device, queue)) {
+            UMEM_TRY(enqueue_preparations(device, queue, undo));
+            marks_ = std::exchange(device.marks_next_take, false) || queue.marks_each_submit();
+        }
+        if (declared != nullptr) {
+            UMEM_TRY(make_claims_resident(device));
+            *declared = pointers_to_declare(device, queue, device.clock + 1);
         }
         return {};
     }
@@ -123,8 +148,8 @@ private:
         if (declared != nullptr) {
             *declared = pointers_to_declare(*device_, *queue_, 0);
         }
-        ++device_->threads_away;
         device_->callers.enter(slot_);
+        ++device_->threads_away;
         captured_ = true;
         return {};
     }
@@ -158,9 +183,10 @@ private:
     result<void> enqueue_ending(device_lock& lock) {
         UMEM_TRY(queue_->keep_order());
         if (checks_ && !device_->callers.includes_this_thread()) {
-            check_after_callable(*device_, lock, *queue_);
+            fits_in_memory([&] { check_after_callable(*device_, lock, *queue_); });
         }
-        return marks_ ? queue_->watch(queue_->submitted()) : result<void>{};
+        return marks_ ? attempt([&] { return queue_->watch(queue_->submitted()); })
+                      : result<void>{};
     }
 
     device_state<B>* device_;

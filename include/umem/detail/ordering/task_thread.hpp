@@ -10,15 +10,16 @@
 
 namespace umem::detail {
 
-/// Lets the queue go on, even on a lost device, where a wait might otherwise hang.
+/// Lets the queue go on, even on a lost device, where a wait might otherwise hang. Nothing else can
+/// do that, so it tries for as long as the device answers.
 template <backend B>
-result<void> release_hold(device_state<B>& device, typename B::hold_type& hold) {
-    return persist([&]() -> result<void> {
-        driver_status outcome;
-        device.calls.unless_abandoned([&](B& calls) { outcome = calls.let_go(hold); });
-        return outcome.code == 0 ? result<void>{}
-                                 : device.calls.failure(errc::driver_failure, outcome);
-    });
+void release_hold(device_state<B>& device, typename B::hold_type& hold) {
+    const auto let_go = [&] {
+        return device.calls.call_even_if_lost([&](B& calls) { return calls.let_go(hold); });
+    };
+    for (backoff pace; !persist(let_go) && device.calls.require_usable();) {
+        pace.pause();
+    }
 }
 
 inline result<void> run_body(task_body& body) {
@@ -52,14 +53,11 @@ result<void> run_when_ready(device_state<B>& device, queued_task<B>& task) {
 /// Takes the device's lock only to keep a failure, which the queue's waits must not overtake.
 template <backend B>
 void run_task(device_state<B>& device, queue_state<B>& queue, queued_task<B>& task) {
-    const auto keep = [&](const result<void>& outcome) {
-        if (!outcome) {
-            const std::lock_guard lock(device.mutex);
-            queue.unreported.note(outcome);
-        }
-    };
-    keep(run_when_ready(device, task));
-    keep(release_hold(device, task.hold));
+    if (const result<void> ran = task.body ? run_when_ready(device, task) : result<void>{}; !ran) {
+        const std::lock_guard lock(device.mutex);
+        queue.unreported.note(ran);
+    }
+    release_hold(device, task.hold);
 }
 
 template <backend B>
@@ -69,7 +67,10 @@ void run_tasks(device_state<B>& device, queue_state<B>& queue) {
     if (!thread_slots::is_exclusive(slot)) {
         lock.lock();
     }
-    device.callers.enter(slot);
+    // There is nobody to tell of a failure, and the queue waits for its tasks.
+    for (backoff pace; !fits_in_memory([&] { device.callers.enter(slot); });) {
+        device.pause(lock, pace);
+    }
     // It ends only under the lock, so that no task is left behind.
     for (backoff pace;;) {
         std::list<queued_task<B>> tasks = queue.tasks.take_all();

@@ -9,7 +9,11 @@ namespace umem::detail {
 
 template <backend B>
 [[gnu::noinline]] heap_use<B>& look_up_use(heap_state<B>& heap, queue_state<B>& queue) {
-    heap.latest_use = &heap.uses.try_emplace(&queue, heap_use<B>{&heap, &queue}).first->second;
+    reserve_for(heap.users, heap.uses.size() + 1);
+    reserve_for(queue.unwaited, queue.heaps_known + 1);
+    const auto [found, is_new] = heap.uses.try_emplace(&queue, heap_use<B>{&heap, &queue});
+    queue.heaps_known += is_new ? 1 : 0;
+    heap.latest_use = &found->second;
     return *heap.latest_use;
 }
 

@@ -45,11 +45,11 @@ UMEM_HOT bool try_claim_buffer(device_state<B>& device, const use& named) {
         if (device.claims.empty() || device.claims.back().record != buffer->device_slab) {
             add_claim(device, buffer->blocks(), buffer->device_slab);
         }
+        device.claims_need_care = true;
         push_claim(device.buffer_claims, {buffer, named.mode()});
         buffer->claimed_after = device.clock;
         device.claims_moved = std::max(device.claims_moved, buffer->moved);
         device.claims_upload = device.claims_upload || buffer->may_need_upload;
-        device.claims_need_care = true;
     }
     return true;
 }
@@ -141,6 +141,17 @@ void group_claims(device_state<B>& device) {
             heap->wanted_whole = true;
         } else {
             heap->wanted_slabs.push_back(record);
+        }
+    }
+}
+
+/// After this, `note_claims` cannot fail.
+template <backend B>
+void reserve_claims(device_state<B>& device, queue_state<B>& queue) {
+    for (const auto [heap, record] : device.claims) {
+        use_of(*heap, queue);
+        if (heap->mirrored != nullptr) [[unlikely]] {
+            use_of(*heap->mirrored, queue);
         }
     }
 }

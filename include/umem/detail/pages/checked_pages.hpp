@@ -2,6 +2,7 @@
 
 #include <umem/call_site.hpp>
 #include <umem/detail/errors.hpp>
+#include <umem/detail/host_memory.hpp>
 #include <umem/detail/pages/fault_server.hpp>
 #include <umem/detail/pages/protection.hpp>
 #include <umem/detail/state/range_table.hpp>
@@ -35,11 +36,17 @@ public:
             return true; // `close_after_work` follows, once that work is counted.
         }
         if (running_) {
-            to_close_.push_back(found->first);
+            fits_in_memory([&] { to_close_.push_back(found->first); }); // Or it stays open.
         } else {
             set_closed(*found, true);
         }
         return true;
+    }
+
+    /// Undoes `freed` after unseen work.
+    void keep(void* base) {
+        const std::lock_guard lock(mutex_);
+        blocks_.at(address_of(base)).freed.reset();
     }
 
     void close_after_work(void* freed_block) {
@@ -79,8 +86,8 @@ public:
     /// Opens all of it until `seal`, since an unmap may read even its freed blocks.
     void slab_unmapping(const slab& record) {
         const std::lock_guard lock(mutex_);
-        running_ = true;
         hold(record).state = pages::open;
+        running_ = true;
         set_access(address_of(record.base()), record.size(), true);
     }
 

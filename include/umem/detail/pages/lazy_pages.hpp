@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/detail/host_memory.hpp>
 #include <umem/detail/pages/protection.hpp>
 #include <umem/detail/pool/slab.hpp>
 #include <umem/detail/run_map.hpp>
@@ -18,8 +19,15 @@ class lazy_pages {
 public:
     static constexpr std::size_t page = 4 * kib;
 
+    /// The next `note_unmapped` of it cannot fail.
+    void reserve(slab& record) {
+        slabs_[&record];
+        reserve_for(due_, slabs_.size());
+    }
+
     /// A submit has unmapped part of the slab, so the next wait must map it or close it.
     void note_unmapped(slab& record) {
+        reserve(record);
         state& mine = slabs_[&record];
         if (std::exchange(mine.due, true)) {
             return;
@@ -72,9 +80,12 @@ public:
     /// Keeps the due slabs for which `stays(slab&)` is true.
     template <class Stays>
     void filter_due(Stays stays) {
-        std::erase_if(due_, [&](slab* record) {
+        for (slab* record : due_) {
             state& mine = slabs_[record];
             mine.due = mine.due && stays(*record);
+        }
+        std::erase_if(due_, [&](slab* record) {
+            state& mine = slabs_[record];
             mine.listed = mine.due;
             return !mine.listed;
         });
@@ -98,18 +109,26 @@ public:
     }
 
     bool open(slab& record, range part) {
-        const auto found = slabs_.find(&record);
-        if (found == slabs_.end() || found->second.closed.runs_of(true, part).empty()) {
+        if (!is_closed(record, part)) {
             return true;
         }
+        run_map<bool>& closed = slabs_[&record].closed;
+        closed.reserve(part);
         const bool done = set_page_access(record.base() + part.begin, part.size(), true);
-        found->second.closed.assign(done ? part : range{}, false);
+        closed.assign(done ? part : range{}, false);
         return done;
+    }
+
+    void open_whole(slab& record) noexcept {
+        if (is_closed(record, {0, record.size()}) &&
+            set_page_access(record.base(), record.size(), true)) {
+            slabs_[&record].closed.assign_all(false);
+        }
     }
 
     [[nodiscard]] bool is_closed(const slab& record, range part) const {
         const auto found = slabs_.find(&record);
-        return found != slabs_.end() && !found->second.closed.runs_of(true, part).empty();
+        return found != slabs_.end() && found->second.closed.has(true, part);
     }
 
     /// How many bytes are open just before `piece`, and just after it.
@@ -125,11 +144,10 @@ public:
 
     /// The slab is going back to the driver.
     void forget(slab& record) {
-        open(record, {0, record.size()});
-        if (slabs_[&record].listed) {
+        open_whole(record);
+        if (const auto known = slabs_.extract(&record); known && known.mapped().listed) {
             std::erase(due_, &record);
         }
-        slabs_.erase(&record);
     }
 
     unsigned faults = 0; ///< Since pages were last closed.

@@ -34,6 +34,13 @@ public:
                                 : nullptr;
     }
 
+    /// Gets the memory that the next `assign` of `bytes` needs, wherever they are.
+    void reserve(std::size_t bytes) {
+        while (leaves_.size() < used_leaves_ + (bytes / leaf_span) + 2) {
+            leaves_.push_back(std::make_unique<leaf>());
+        }
+    }
+
     /// Points the regions that end inside `layout` at `target`, which may be null.
     void assign(const slab_layout& layout, slab* target) {
         const auto base = reinterpret_cast<std::uintptr_t>(layout.base);
@@ -76,7 +83,7 @@ private:
     }
 
     leaf& add_leaf(std::uintptr_t address) {
-        leaf& added = *leaves_.emplace_back(std::make_unique<leaf>());
+        leaf& added = *leaves_[used_leaves_++];
         added.number = address / leaf_span;
         std::atomic<leaf*>& bucket = buckets_[bucket_of(address)];
         added.next = bucket.load(std::memory_order_relaxed);
@@ -86,6 +93,7 @@ private:
 
     std::array<std::atomic<leaf*>, bucket_count> buckets_{};
     std::vector<std::unique_ptr<leaf>> leaves_;
+    std::size_t used_leaves_ = 0;
 };
 
 } // namespace umem::detail

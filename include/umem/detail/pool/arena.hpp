@@ -75,16 +75,14 @@ public:
     /// A new live block in `from`, which is not withdrawn, or one with no `home`.
     block carve_from(slab& from, const request& wanted) {
         const bool was_spare = from.space.all_free();
-        if (was_spare) {
-            unfile(from);
-            if (!wanted.is_large()) {
-                directory_->reformat(from, small_format(from.size(), wanted));
-            }
+        if (was_spare && !wanted.is_large()) {
+            directory_->reformat(from, small_format(from.size(), wanted));
         }
         const slab_layout layout = from.layout.read();
         const auto offset = from.space.take(reinterpret_cast<std::uintptr_t>(layout.base),
                                             wanted.size, wanted.placed_alignment());
         if (was_spare) {
+            unfile(from, spare_);
             file(from);
         } else {
             rebin(from);
@@ -99,12 +97,12 @@ public:
 
     void release(const block& freed) {
         slab& home = *freed.home;
+        home.space.give(freed.bytes); // First, since only this can fail.
         freed.start().store(0, std::memory_order_release);
         if (home.tier == tier::large) {
             large_block_bytes_ -= freed.bytes.size();
             ++large_frees_;
         }
-        home.space.give(freed.bytes);
         if (home.withdrawn.load(std::memory_order_relaxed)) {
             home.pending_bytes += freed.bytes.size();
             pending_bytes_ += freed.bytes.size();
@@ -149,10 +147,11 @@ public:
         }
     }
 
-    void list_slabs(std::vector<slab*>& out) const {
+    template <class Visit>
+    void for_each_slab(Visit visit) const {
         for (const state_ring* list : {&in_use_, &spare_, &withdrawn_}) {
             for (slab* next = list->front(); next != nullptr; next = list->after(*next)) {
-                out.push_back(next);
+                visit(*next);
             }
         }
     }

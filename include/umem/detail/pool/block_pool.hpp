@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/detail/host_memory.hpp>
 #include <umem/detail/pool/shard.hpp>
 
 #include <atomic>
@@ -56,7 +57,8 @@ public:
         return allocate_uncached(*mine, wanted.size, wanted.alignment, wanted.size_class);
     }
 
-    /// False, with nothing changed, unless a live block of this pool starts at `pointer`.
+    /// False, with nothing changed, unless a live block of this pool starts at `pointer`. A free on
+    /// a queue also fails if the host is out of memory.
     UMEM_HOT bool deallocate(unsigned slot, void* pointer, free_order order = {}) {
         const sighting seen = directory_->slab_at(pointer);
         if (seen.layout.owner != this) [[unlikely]] {
@@ -84,8 +86,9 @@ public:
         const std::size_t size = table.size_of(word, offset);
         if (order.queue != nullptr ||
             (!order.never_used && defers_frees.load(std::memory_order_relaxed))) [[unlikely]] {
-            free_deferred(mine, *seen.record, {offset, offset + size}, order.queue);
-        } else if (!cached.is_full() && !seen.record->withdrawn.load(std::memory_order_relaxed))
+            return free_deferred(mine, *seen.record, {offset, offset + size}, order.queue);
+        }
+        if (!cached.is_full() && !seen.record->withdrawn.load(std::memory_order_relaxed))
             [[likely]] {
             mine->cache.push(cached, {static_cast<std::byte*>(pointer), &start});
             mine->meter.cached(size);
@@ -96,10 +99,18 @@ public:
     }
 
     /// Takes back a freed block that no work can use.
-    void release(const block& freed) {
+    void release(const block& freed) noexcept {
         shard& keeper = lock_keeper(*freed.home);
         const std::lock_guard lock(keeper.lock, std::adopt_lock);
         release_to(keeper, freed);
+    }
+
+    /// Takes back a block that no caller has seen. It may not be mapped, so no cache gets it.
+    void undo_allocation(void* pointer) noexcept {
+        if (const std::optional<found_block> made = directory_->find(pointer)) {
+            block_table::set_state(made->where.start(), cell_state::idle);
+            free_uncached(*made->where.home, made->where.bytes);
+        }
     }
 
     /// True if a slab that is not withdrawn may hold a live block.
@@ -149,7 +160,7 @@ protected:
     }
 
     /// Returns a shard's cached blocks to their slabs. The caller does not hold its lock.
-    [[gnu::noinline]] void flush_cache(shard& owner) {
+    [[gnu::noinline]] void flush_cache(shard& owner) noexcept {
         std::vector<block> foreign;
         {
             const std::lock_guard lock(owner.lock);
@@ -159,8 +170,8 @@ protected:
                 const block cached{seen.record, {offset, offset + size}};
                 if (seen.record->keeper.load(std::memory_order_relaxed) == &owner) {
                     release_to(owner, cached);
-                } else {
-                    foreign.push_back(cached);
+                } else if (!fits_in_memory([&] { foreign.push_back(cached); })) {
+                    strand(cached);
                 }
             });
         }
@@ -173,18 +184,26 @@ protected:
     shard_set shards_;
     std::atomic<bool> has_open_blocks_{false};
     std::atomic<std::uint64_t> mail_{0}; ///< The bits of the shards that have some.
+    std::atomic<bool> has_stranded_{false};
 
 private:
-    /// The request comes in parts, so that the fast path can keep it in registers.
+    /// The request comes in parts, so that the fast path can keep it in registers. If the host is
+    /// out of memory, it leaves the error to the slow path.
     [[gnu::noinline, gnu::flatten]] placement
     allocate_uncached(shard& mine, std::size_t size, std::size_t alignment, unsigned size_class) {
+        placement placed;
+        fits_in_memory([&] { placed = carve_or_borrow(mine, {size, alignment, size_class}); });
+        return placed;
+    }
+
+    placement carve_or_borrow(shard& mine, const request& wanted) {
         std::unique_lock lock(mine.lock);
         while (mine.cache.is_disturbed() && !mine.cache.reopen()) [[unlikely]] {
             lock.unlock();
             flush_cache(mine);
             lock.lock();
         }
-        const request wanted(size, alignment, size_class);
+
         const effort how =
             at_budget.load(std::memory_order_relaxed) ? effort::thorough : effort::quick;
         const placement placed = place(mine, mine.space.carve(wanted, how, tolerated()));
@@ -220,25 +239,48 @@ private:
         release_to(keeper, {&home, bytes});
     }
 
-    [[gnu::noinline]] void free_deferred(shard* mine, slab& home, range bytes, void* on_queue) {
+    [[gnu::noinline]] bool free_deferred(shard* mine, slab& home, range bytes, void* on_queue) {
         shard& via = mine != nullptr ? *mine : *home.keeper.load(std::memory_order_acquire);
         const std::lock_guard lock(via.lock);
+        const block freed{&home, bytes};
+        if (!hand_in(via, {freed, on_queue})) [[unlikely]] {
+            if (on_queue != nullptr) {
+                block_table::set_state(freed.start(), cell_state::live);
+                return false;
+            }
+            strand(freed);
+        }
         via.meter.freed(bytes.size());
-        hand_in(via, {{&home, bytes}, on_queue});
+        return true;
     }
 
     void release_to(shard& keeper, const block& freed) {
-        keeper.space.release(freed);
-        if (freed.home->withdrawn.load(std::memory_order_relaxed) && freed.home->space.all_free()) {
-            hand_in(keeper, {{freed.home, {}}});
+        if (!fits_in_memory([&] { keeper.space.release(freed); })) [[unlikely]] {
+            strand(freed);
+        } else if (freed.home->withdrawn.load(std::memory_order_relaxed) &&
+                   freed.home->space.all_free() && !hand_in(keeper, {{freed.home, {}}})) {
+            ask_for_search();
         }
     }
 
-    [[gnu::noinline]] void hand_in(shard& via, const handed_in& item) {
-        via.inbox.push_back(item);
+    /// False if the host is out of memory.
+    [[gnu::noinline]] bool hand_in(shard& via, const handed_in& item) {
+        const bool noted = fits_in_memory([&] { via.inbox.push_back(item); });
         if (via.inbox.size() == 1) {
             mail_.fetch_or(via.bit, std::memory_order_acq_rel);
         }
+        return noted;
+    }
+
+    /// A free must not fail, so with no memory it leaves a mark for `collect_mail` to search for.
+    [[gnu::cold, gnu::noinline]] void strand(const block& freed) {
+        block_table::set_stranded(freed.start(), true);
+        ask_for_search();
+    }
+
+    [[gnu::cold, gnu::noinline]] void ask_for_search() {
+        has_stranded_.store(true, std::memory_order_release);
+        mail_.fetch_or(1, std::memory_order_acq_rel);
     }
 };
 

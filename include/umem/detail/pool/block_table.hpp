@@ -45,6 +45,12 @@ public:
                     std::memory_order_release);
     }
 
+    /// Marks an idle block that the host had no memory to note anywhere else.
+    static void set_stranded(cell& start, bool stranded) {
+        const std::uint32_t word = start.load(std::memory_order_relaxed) & ~stranded_bit;
+        start.store(word | (stranded ? stranded_bit : 0), std::memory_order_release);
+    }
+
     block_table(cell* cells, std::size_t slab_bytes, unsigned cell_log2)
         : cells_(cells), slab_bytes_(slab_bytes), cell_log2_(cell_log2) {}
 
@@ -79,6 +85,18 @@ public:
                             std::memory_order_release);
     }
 
+    /// Calls `visit(range)` for each stranded block.
+    template <class Visit>
+    void for_each_stranded(Visit visit) const {
+        for (std::size_t begin = 0; begin < slab_bytes_; begin += std::size_t{1} << cell_log2_) {
+            const std::uint32_t word = cell_at(begin).load(std::memory_order_acquire);
+            if (state_of(word) == cell_state::idle && (word & stranded_bit) != 0) {
+                const std::size_t offset = begin + (word & low_mask & ~stranded_bit);
+                visit(range{offset, offset + size_of(word, offset)});
+            }
+        }
+    }
+
     /// The live block that holds `offset`, or an empty range. It starts in that cell, or covers the
     /// end of the one before.
     [[nodiscard]] UMEM_HOT range find(std::size_t offset) const {
@@ -106,6 +124,7 @@ public:
 private:
     static constexpr unsigned state_shift = 30;
     static constexpr std::uint32_t class_mask = 0x7F;
+    static constexpr std::uint32_t stranded_bit = 1; // No offset has it.
     static constexpr std::uint32_t low_mask = (1U << max_cell_log2) - 1;
     static constexpr std::uint32_t live_word = static_cast<std::uint32_t>(cell_state::live)
                                                << state_shift;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/detail/host_memory.hpp>
 #include <umem/detail/pool/address_index.hpp>
 #include <umem/detail/pool/slab_format.hpp>
 #include <umem/detail/pool/table_store.hpp>
@@ -38,8 +39,14 @@ struct found_block {
     slab_layout layout;
 };
 
-/// Every slab of one device, by address. Lookups take no lock and write nothing. `add` and
-/// `remove` need the device's lock.
+/// A slab that has its host memory and no address yet.
+struct blank_slab {
+    slab* record;
+    slab_layout layout;
+};
+
+/// Every slab of one device, by address. Lookups take no lock and write nothing. Adding and
+/// removing need the device's lock.
 class directory {
 public:
     /// The slab that holds `pointer`. Its `record` is null if there is none.
@@ -86,29 +93,46 @@ public:
         return {};
     }
 
-    /// Registers a driver allocation, empty and not mapped.
-    slab& add(const slab_layout& layout, const slab_format& how) {
+    /// Gets what the next `add` needs, so that a driver allocation is never made in vain.
+    blank_slab prepare(const slab_layout& layout, const slab_format& how) {
+        index_.reserve(layout.size);
         slab& record = records_.take();
+        on_exit give_back([&] { records_.give(record); });
+        record.space.reset(layout.size, slab_alignment); // From now on a reset cannot fail.
+        const blank_slab made{&record, cut_up(record, layout, how)};
+        give_back.cancel();
+        return made;
+    }
+
+    void discard(const blank_slab& unused) noexcept {
+        tables_.give(unused.layout.cells, unused.record->table_log2,
+                     unused.record->tier == tier::large);
+        records_.give(*unused.record);
+    }
+
+    /// Registers a driver allocation, empty and not mapped.
+    slab& add(blank_slab prepared, std::byte* base) noexcept {
+        slab& record = *prepared.record;
         record.withdrawn.store(false, std::memory_order_relaxed);
         record.bin = slab::no_bin;
         record.pending_bytes = 0;
         record.mapped.clear();
         record.named = {};
         record.held_index = slab::not_held;
-        cut_up(record, layout, how);
-        index_.assign(layout, &record);
+        prepared.layout.base = base;
+        record.layout.write(prepared.layout);
+        index_.assign(prepared.layout, &record);
         return record;
     }
 
     /// Forgets a slab, before its addresses go back to the driver.
-    void remove(slab& record) {
+    void remove(slab& record) noexcept {
         const slab_layout layout = record.layout.read();
         index_.assign(layout, nullptr);
         slab_layout ownerless = layout;
         ownerless.owner = nullptr;
         record.layout.write(ownerless);
-        tables_.give(layout.cells, record.table_log2, record.tier == tier::large);
-        records_.give(record);
+        discard({&record, layout});
     }
 
     /// Cuts an empty slab of small blocks up anew. Needs its shard's lock.
@@ -119,7 +143,7 @@ public:
             return;
         }
         const unsigned table_log2 = record.table_log2;
-        cut_up(record, before, how);
+        record.layout.write(cut_up(record, before, how));
         tables_.give(before.cells, table_log2, false);
     }
 
@@ -135,7 +159,8 @@ private:
                    : index_.at(address - min_slab_size);
     }
 
-    void cut_up(slab& record, slab_layout layout, const slab_format& how) {
+    /// Returns the layout for the caller to publish.
+    slab_layout cut_up(slab& record, slab_layout layout, const slab_format& how) {
         const bool large = how.tier == tier::large;
         const unsigned table_log2 =
             floor_log2(std::bit_ceil(block_table::words_for(layout.size, how.cell_log2, large)));
@@ -145,7 +170,7 @@ private:
         record.tier = how.tier;
         record.smallest_block = how.smallest_block;
         record.space.reset(layout.size, large ? slab_alignment : min_alignment);
-        record.layout.write(layout);
+        return layout;
     }
 
     address_index index_;

@@ -50,7 +50,7 @@ public:
 
     void give(range freed) {
         gap added{to_units(freed.begin), to_units(freed.end)};
-        unused_ += added.end - added.begin;
+        const std::uint32_t units = added.end - added.begin;
         const auto below = first_below(added.begin);
         const bool joins_below = below != holes_.end() && below->end == added.begin;
         const bool joins_above = below != holes_.begin() && below[-1].begin == added.end;
@@ -67,6 +67,7 @@ public:
         } else {
             holes_.insert(below, added);
         }
+        unused_ += units;
         longest_ = std::max(longest_, added.end - added.begin);
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/detail/host_memory.hpp>
 #include <umem/detail/pool/block_pool.hpp>
 
 #include <atomic>
@@ -18,13 +19,12 @@ public:
     void close() {
         // Under the shard's lock, or a slab could be freed and its record serve another heap.
         shards_.for_each([](shard& next) {
-            std::vector<slab*> kept;
-            next.space.list_slabs(kept);
-            for (slab* owned : kept) {
-                owned->layout.disown();
-            }
+            next.space.for_each_slab([](slab& owned) { owned.layout.disown(); });
         });
     }
+
+    /// From now on, calls with this slot need no memory for its shard.
+    void admit(unsigned slot) { static_cast<void>(shards_[slot]); }
 
     /// Looks in every shard. The slab that serves moves to the caller's, which is short of room.
     placement allocate_anywhere(unsigned slot, const request& wanted, effort how) {
@@ -61,10 +61,10 @@ public:
         return taken;
     }
 
-    /// Takes empty slabs that pass `eligible` out of the pool, until they add up to `bytes`.
+    /// Moves empty slabs that pass `eligible` from the pool to `taken`, until they add up to
+    /// `bytes`.
     template <class Eligible>
-    std::vector<slab*> take_spares(std::size_t bytes, Eligible eligible) {
-        std::vector<slab*> taken;
+    void take_spares(std::vector<slab*>& taken, std::size_t bytes, Eligible eligible) {
         std::size_t total = 0;
         shards_.for_each([&](shard& next) {
             next.space.for_each_spare([&](slab& spare) {
@@ -76,7 +76,13 @@ public:
                 return total < bytes;
             });
         });
-        return taken;
+    }
+
+    /// Undoes `take_spares`.
+    static void put_back(slab& spare) noexcept {
+        shard& keeper = lock_keeper(spare);
+        const std::lock_guard lock(keeper.lock, std::adopt_lock);
+        keeper.space.add(spare);
     }
 
     /// Gives an empty slab to a shard and, if `wanted` is set, allocates from it.
@@ -150,13 +156,15 @@ public:
     void withdraw_all_in_use(Visit visit) {
         has_open_blocks_.store(false, std::memory_order_relaxed);
         flush_caches();
+        on_exit some_left([&] { has_open_blocks_.store(true, std::memory_order_release); });
+        const on_exit afterwards([&] { disturb_caches(); });
         shards_.for_each([&](shard& next) {
             while (slab* open = next.space.first_in_use()) {
                 visit(*open);
                 next.space.withdraw(*open);
             }
         });
-        disturb_caches();
+        some_left.cancel();
     }
 
     /// Stops all allocation, for good. Returns every slab.
@@ -176,14 +184,27 @@ public:
         }
     }
 
-    /// Appends what frees have handed in.
-    void collect_mail(std::vector<handed_in>& out) {
+    /// Calls `take(const handed_in&)` for what frees have handed in. If that throws, the item and
+    /// the rest stay for the next call.
+    template <class Take>
+    void collect_mail(Take take) {
+        const std::uint64_t senders = mail_.exchange(0, std::memory_order_acq_rel);
+        on_exit some_left([&] { mail_.fetch_or(senders, std::memory_order_acq_rel); });
         shards_.for_each(
             [&](shard& next) {
-                out.insert(out.end(), next.inbox.begin(), next.inbox.end());
+                collected_.insert(collected_.end(), next.inbox.begin(), next.inbox.end());
                 next.inbox.clear();
             },
-            mail_.exchange(0, std::memory_order_acq_rel));
+            senders);
+        if (has_stranded_.load(std::memory_order_relaxed)) [[unlikely]] {
+            collect_stranded();
+        }
+        for (; taken_ < collected_.size(); ++taken_) {
+            take(collected_[taken_]);
+        }
+        collected_.clear();
+        taken_ = 0;
+        some_left.cancel();
     }
 
     /// Hands a freed block out again as it is.
@@ -204,7 +225,9 @@ public:
 
     std::vector<slab*> slabs() {
         std::vector<slab*> all;
-        shards_.for_each([&](shard& next) { next.space.list_slabs(all); });
+        shards_.for_each([&](shard& next) {
+            next.space.for_each_slab([&](slab& owned) { all.push_back(&owned); });
+        });
         return all;
     }
 
@@ -241,7 +264,27 @@ private:
         }
     }
 
+    /// Finds what frees had no memory to hand in.
+    [[gnu::cold, gnu::noinline]] void collect_stranded() {
+        has_stranded_.exchange(false, std::memory_order_acquire);
+        on_exit some_left([&] { has_stranded_.store(true, std::memory_order_release); });
+        shards_.for_each([&](shard& next) {
+            next.space.for_each_slab([&](slab& owned) {
+                if (owned.withdrawn.load(std::memory_order_relaxed) && owned.space.all_free()) {
+                    collected_.push_back({{&owned, {}}});
+                }
+                owned.layout.read().table().for_each_stranded([&](range bytes) {
+                    collected_.push_back({{&owned, bytes}});
+                    block_table::set_stranded(collected_.back().freed.start(), false);
+                });
+            });
+        });
+        some_left.cancel();
+    }
+
     std::size_t next_donor_ = 0;
+    std::vector<handed_in> collected_;
+    std::size_t taken_ = 0; // Of those.
 };
 
 } // namespace umem::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/detail/host_memory.hpp>
 #include <umem/detail/pool/block_table.hpp>
 #include <umem/detail/spin_lock.hpp>
 
@@ -18,8 +19,9 @@ public:
     cell* take(unsigned words_log2, bool large) {
         const std::size_t words = std::size_t{1} << words_log2;
         const std::lock_guard lock(lock_);
-        std::vector<cell*>& unused = unused_[large ? 1 : 0][words_log2];
+        auto& [unused, made] = shelves_[large ? 1 : 0][words_log2];
         if (unused.empty()) {
+            reserve_for(unused, ++made);
             return tables_.emplace_back(words).data();
         }
         cell* table = unused.back();
@@ -30,17 +32,22 @@ public:
         return table;
     }
 
-    void give(cell* table, unsigned words_log2, bool large) {
+    void give(cell* table, unsigned words_log2, bool large) noexcept {
         const std::lock_guard lock(lock_);
-        unused_[large ? 1 : 0][words_log2].push_back(table);
+        shelves_[large ? 1 : 0][words_log2].unused.push_back(table);
     }
 
 private:
     static constexpr unsigned size_count = 20;
 
+    struct shelf {
+        std::vector<cell*> unused;
+        std::size_t made = 0;
+    };
+
     spin_lock lock_;
     std::vector<std::vector<cell>> tables_;
-    std::array<std::array<std::vector<cell*>, size_count>, 2> unused_;
+    std::array<std::array<shelf, size_count>, 2> shelves_;
 };
 
 } // namespace umem::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/detail/host_memory.hpp>
 #include <umem/detail/pool/range.hpp>
 
 #include <algorithm>
@@ -24,6 +25,9 @@ public:
         }
         return total;
     }
+
+    /// The next `add` cannot fail.
+    void reserve_one_more() { detail::reserve_one_more(windows_); }
 
     void add(range window) {
         const auto above = std::partition_point(windows_.begin(), windows_.end(), [&](range other) {

@@ -8,7 +8,8 @@ namespace umem::detail {
 /// Says why the pool refused a free.
 template <backend B>
 [[gnu::cold, gnu::noinline]] result<void> explain_refused_free(device_state<B>& device,
-                                                               heap_state<B>& heap, void* pointer) {
+                                                               heap_state<B>& heap, void* pointer,
+                                                               bool on_queue = false) {
     if (pointer == nullptr) {
         return {};
     }
@@ -24,6 +25,9 @@ template <backend B>
         return fail(errc::invalid_free, pointer, " is not the start of a block: it is inside the ",
                     around.size, " bytes at ", around.base);
     }
+    if (found && on_queue) {
+        return no_host_memory();
+    }
     return fail(errc::invalid_free, pointer, " is not allocated: it was freed already, or never ",
                 "handed out");
 }
@@ -32,8 +36,14 @@ template <backend B>
 template <backend B>
 [[gnu::noinline]] bool try_deallocate_checked(device_state<B>& device, heap_state<B>& heap,
                                               void* pointer, call_site where, void* on) {
-    return device.calls.is_open() && heap.checks->freed(pointer, where, on != nullptr) &&
-           heap.deallocate(device.slabs.slots.mine(), pointer, {.queue = on});
+    if (!device.calls.is_open() || !heap.checks->freed(pointer, where, on != nullptr)) {
+        return false;
+    }
+    const bool freed = heap.deallocate(device.slabs.slots.mine(), pointer, {.queue = on});
+    if (!freed) {
+        heap.checks->keep(pointer);
+    }
+    return freed;
 }
 
 /// Takes no lock that a driver call is made under, and makes no driver call.
@@ -62,7 +72,7 @@ result<void> deallocate_on(device_state<B>& device, heap_state<B>& heap, queue_s
     }
     if (!try_deallocate(device, heap, pointer, where, {.queue = counted_later ? &queue : nullptr}))
         [[unlikely]] {
-        return explain_refused_free(device, heap, pointer);
+        return explain_refused_free(device, heap, pointer, counted_later);
     }
     if (counted_later) {
         queue.has_ordered_frees.store(true, std::memory_order_release);

@@ -87,53 +87,38 @@ template <backend B>
 result<void> free_spares(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
                          std::size_t bytes) {
     heap.flush_caches();
-    const std::vector<slab*> spares = heap.take_spares(
-        bytes, [&](const slab& spare) { return heap.has_ended({.named = spare.named}); });
-    result<void> freed = free_slabs(device, lock, heap, spares);
+    std::vector<slab*> spares;
+    result<void> freed = attempt([&] {
+        heap.take_spares(spares, bytes,
+                         [&](const slab& spare) { return heap.has_ended({.named = spare.named}); });
+        return free_slabs(device, lock, heap, spares);
+    });
     if (!freed) {
         for (slab* spare : spares) {
-            heap.add(device.slabs.slots.mine(), *spare, nullptr);
+            pool::put_back(*spare);
         }
     }
     return freed;
 }
 
-/// Makes a thread the only one that pins or unpins, so that the driver sees no range twice.
+/// Needs the turn at `device.pinning`. A lost device has nothing left to unpin.
 template <backend B>
-class pinning_scope {
-public:
-    pinning_scope(device_state<B>& device, device_lock& lock) : pinning_(&device.pinning) {
-        device.await(lock, [&] { return !device.pinning; });
-        device.pinning = true;
+result<void> unpin(device_state<B>& device, device_lock& lock, void* host) {
+    if constexpr (pinning_backend<B>) {
+        result<void> unpinned = device.unlocked(lock, [&] {
+            return device.calls.call_even_if_lost([&](B& calls) { return calls.unpin(host); });
+        });
+        return device.calls.require_usable() ? unpinned : result<void>{};
+    } else {
+        return {};
     }
+}
 
-    pinning_scope(const pinning_scope&) = delete;
-    pinning_scope& operator=(const pinning_scope&) = delete;
-    ~pinning_scope() { *pinning_ = false; }
-
-private:
-    bool* pinning_;
-};
-
-/// Forgets a range that no work can use. Needs a `pinning_scope`.
+/// Forgets a range that no work can use. Needs the turn at `device.pinning`.
 template <backend B>
 result<void> remove_range(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
                           registered_range& removed) {
-    if constexpr (pinning_backend<B>) {
-        if (removed.is_pinned()) {
-            const driver_status outcome = device.unlocked(lock, [&, host = removed.base()] {
-                driver_status unpinned;
-                device.calls.unless_abandoned([&](B& calls) { unpinned = calls.unpin(host); });
-                return unpinned;
-            });
-            if (outcome.code != 0) {
-                error cause = device.calls.failure(errc::driver_failure, outcome);
-                if (device.calls.require_usable()) {
-                    return cause;
-                }
-            }
-        }
-    }
+    UMEM_TRY(removed.is_pinned() ? unpin(device, lock, removed.base()) : result<void>{});
     heap.ranges->remove(removed);
     return {};
 }
@@ -146,7 +131,7 @@ result<void> free_heap(device_state<B>& device, device_lock& lock, heap_state<B>
     }
     if (heap.ranges) {
         const resize_scope resizing(heap.resizing);
-        const pinning_scope<B> alone(device, lock);
+        const turn_at alone(device, lock, device.pinning);
         while (registered_range* pinned = heap.ranges->any_pinned()) {
             UMEM_TRY(remove_range(device, lock, heap, *pinned));
         }

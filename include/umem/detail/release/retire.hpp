@@ -45,9 +45,9 @@ template <backend B>
 void shorten_quarantine(device_state<B>& device, heap_state<B>& heap, std::size_t kept) {
     for (; heap.quarantine.size() > kept; heap.quarantine.pop_front()) {
         const block& oldest = heap.quarantine.front();
+        retire(device, heap, oldest);
         heap.quarantine_bytes -= oldest.bytes.size();
         heap.retired_bytes -= oldest.bytes.size();
-        retire(device, heap, oldest);
     }
 }
 
@@ -57,12 +57,13 @@ template <backend B>
                                          const block& freed) {
     constexpr std::size_t most_blocks = 4096; // Each may cost the process two mappings.
     constexpr std::size_t most_bytes = 256 * mib;
+    while (heap.quarantine.size() >=
+           (heap.quarantine_bytes + freed.bytes.size() > most_bytes ? 1 : most_blocks)) {
+        shorten_quarantine(device, heap, heap.quarantine.size() - 1);
+    }
     heap.quarantine.push_back(freed);
     heap.quarantine_bytes += freed.bytes.size();
     heap.retired_bytes += freed.bytes.size();
-    while (heap.quarantine.size() > (heap.quarantine_bytes > most_bytes ? 1 : most_blocks)) {
-        shorten_quarantine(device, heap, heap.quarantine.size() - 1);
-    }
 }
 
 /// A queue-ordered free counts as a submit that names the block, and so covers whatever the caller
@@ -71,8 +72,9 @@ template <backend B>
 void count_as_use(device_state<B>& device, heap_state<B>& heap, queue_state<B>& queue,
                   slab& record) {
     if (queue.is_attached()) {
+        heap_use<B>& use = use_of(heap, queue);
         const tick at = count_submit(device, queue);
-        note_use(device, use_of(heap, queue), at, false);
+        note_use(device, use, at, false);
         note_named(heap, record, queue, at);
     }
 }
@@ -84,9 +86,8 @@ void collect_frees(device_state<B>& device, heap_state<B>& heap) {
     if (!heap.has_mail()) {
         return;
     }
-    device.mail.clear();
-    heap.collect_mail(device.mail);
-    for (const auto& [freed, queue] : device.mail) {
+    heap.collect_mail([&](const handed_in& item) {
+        const auto& [freed, queue] = item;
         if (!freed.bytes.empty()) {
             if (queue != nullptr) {
                 count_as_use(device, heap, *static_cast<queue_state<B>*>(queue), *freed.home);
@@ -95,16 +96,16 @@ void collect_frees(device_state<B>& device, heap_state<B>& heap) {
                 }
             }
             heap.checks ? put_in_quarantine(device, heap, freed) : retire(device, heap, freed);
-            continue;
+            return;
         }
         // The slab may have been reopened, and even filled again, since it was handed in.
         held_slab<B>* held = heap.held_as(*freed.home);
         if (held != nullptr && !held->retired &&
             heap.inspect(*freed.home, [](const free_space& space) { return space.all_free(); })) {
-            held->retired = true;
             retire(device, heap, freed);
+            held->retired = true;
         }
-    }
+    });
 }
 
 /// Counts the queue's ordered frees, so that a fence placed next is behind them.
@@ -112,9 +113,11 @@ template <backend B>
 void collect_frees_on(device_state<B>& device, queue_state<B>& queue) {
     if (queue.has_ordered_frees.load(std::memory_order_relaxed) &&
         queue.has_ordered_frees.exchange(false, std::memory_order_acquire)) {
+        on_exit some_left([&] { queue.has_ordered_frees.store(true, std::memory_order_release); });
         for (const ref<heap_state<B>>& heap : device.heaps) {
             collect_frees(device, *heap);
         }
+        some_left.cancel();
     }
 }
 
@@ -143,19 +146,20 @@ bool try_release(heap_state<B>& heap, const retired_block& oldest) {
 /// Retires what released graphs kept. The new stamps cover their replays.
 template <backend B>
 void end_released_holds(device_state<B>& device, heap_state<B>& heap) {
-    std::vector<block> freed;
-    std::erase_if(heap.graph_holds, [&](const graph_hold& hold) {
-        const bool released = hold.graph->released.load(std::memory_order_acquire);
-        if (released) {
-            freed.insert(freed.end(), hold.kept.begin(), hold.kept.end());
+    for (auto hold = heap.graph_holds.begin(); hold != heap.graph_holds.end();) {
+        if (!hold->graph->released.load(std::memory_order_acquire)) {
+            ++hold;
+            continue;
         }
-        return released;
-    });
-    heap.update_deferral();
-    for (const block& next : freed) {
-        heap.retired_bytes -= next.bytes.size();
-        retire(device, heap, next);
+        hold->covers_all = false;
+        hold->runs.clear();
+        for (; !hold->kept.empty(); hold->kept.pop_back()) {
+            retire(device, heap, hold->kept.back());
+            heap.retired_bytes -= hold->kept.back().bytes.size();
+        }
+        hold = heap.graph_holds.erase(hold);
     }
+    heap.update_deferral();
 }
 
 /// Returns to the pool what is already known to be finished. Asks the driver nothing.

@@ -115,7 +115,7 @@ result<void> shut_down(device_state<B>& device, device_lock& lock) {
         return {};
     }
     device.tearing_down = true;
-    result<void> outcome = tear_down(device, lock);
+    result<void> outcome = attempt([&] { return tear_down(device, lock); });
     device.tearing_down = false;
     return outcome;
 }
@@ -129,13 +129,9 @@ void abandon(device_state<B>& device) {
 /// With no caller to tell of a failure, it is better to leak than to free memory in use.
 template <backend B>
 void shut_down_unattended(device_state<B>& device, device_lock& lock) {
-    constexpr int attempts = 3;
-    for (int attempt = 0; attempt < attempts; ++attempt) {
-        if (shut_down(device, lock)) {
-            return;
-        }
+    if (!persist([&] { return shut_down(device, lock); })) {
+        abandon(device);
     }
-    abandon(device);
 }
 
 } // namespace umem::detail

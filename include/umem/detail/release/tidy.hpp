@@ -38,6 +38,8 @@ void forget_queue(device_state<B>& device, queue_state<B>& queue) {
     }
     for (const ref<heap_state<B>>& heap : device.heaps) {
         collect_frees(device, *heap);
+    }
+    for (const ref<heap_state<B>>& heap : device.heaps) {
         forget_ended_users(*heap);
         heap->uses.erase(&queue);
         heap->latest_use = nullptr;
@@ -53,6 +55,7 @@ template <backend B>
 void forget_heap(device_state<B>& device, heap_state<B>& heap) {
     for (auto& [queue, use] : heap.uses) {
         std::erase(queue->unwaited, &use);
+        --queue->heaps_known;
     }
     heap.uses.clear();
     heap.held.clear();
@@ -100,14 +103,15 @@ result<void> sweep(device_state<B>& device) {
             }
             UMEM_TRY(queue.poll());
         }
-        if (adopted_again || (!queue.is_attached() && queue.is_idle() && !queue.runs_tasks)) {
+        if (adopted_again) {
             queue.listed_dropped = false;
-            device.dropped_queues[index] = device.dropped_queues.back();
-            device.dropped_queues.pop_back();
-            if (!adopted_again) {
-                forget_queue(device, queue);
-            }
+        } else if (!queue.is_attached() && queue.is_idle() && !queue.runs_tasks) {
+            forget_queue(device, queue);
+        } else {
+            continue;
         }
+        device.dropped_queues[index] = device.dropped_queues.back();
+        device.dropped_queues.pop_back();
     }
     return {};
 }

@@ -56,8 +56,6 @@ void add_page_guard(device_state<B>& device, heap_state<B>& heap) {
                 return heap.checks->report(address);
             });
         heap.update_deferral();
-        device.checked_heaps.push_back(&heap);
-        device.claims_need_care = true;
     } else if (decide_remap(device.calls.offers(), heap.plan, heap.options).mode ==
                remap::on_touch) {
         heap.lazy = std::make_unique<lazy_pages>();
@@ -69,20 +67,31 @@ void add_page_guard(device_state<B>& device, heap_state<B>& heap) {
 
 /// The device has its own queue.
 template <backend B>
-heap_state<B>& emplace_heap(device_state<B>& device, const memory_plan& plan, heap_options options,
+heap_state<B>& emplace_heap(device_state<B>& device, memory_plan plan, heap_options options,
                             heap_state<B>* relative = nullptr) {
+    // The caller cannot order work on two blocks that it does not know to be neighbours.
+    plan.solitary = plan.solitary || device.calls.offers()[plan.kind].devices_take_turns;
     const bool may_pad = options.checked || options.remap == remap::on_touch;
     const auto max_slab = static_cast<std::size_t>(
         std::min<std::uint64_t>(device.calls.offers().max_allocation_bytes, max_slab_size) -
         (may_pad ? 2 * page_size() : 0));
     options.group = {};
-    heap_state<B>& heap = *device.heaps.emplace_back(make_ref<heap_state<B>>(
-        device.slabs, plan, options, max_slab / slab_alignment * slab_alignment));
+    reserve_for_heap(device);
+    const auto made = make_ref<heap_state<B>>(device.slabs, plan, options,
+                                              max_slab / slab_alignment * slab_alignment);
+    heap_state<B>& heap = *made;
     heap.drop_signal = &device.handles_dropped;
     heap.calls = &device.calls;
     heap.family = relative != nullptr ? relative->family : make_ref<heap_family<B>>();
-    heap.family->members.push_back(&heap);
+    reserve_one_more(heap.family->members);
     add_page_guard(device, heap);
+
+    device.heaps.push_back(made);
+    heap.family->members.push_back(&heap);
+    if (options.checked) {
+        device.checked_heaps.push_back(&heap);
+        device.claims_need_care = true;
+    }
     if (!options.named_only) {
         device.public_heaps.push_back(&heap);
     }

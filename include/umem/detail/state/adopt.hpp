@@ -14,16 +14,20 @@ result<queue_state<B>*> adopt_queue(device_state<B>& device, typename B::queue_t
     if (const auto known = device.attached.find(native); known != device.attached.end()) {
         return known->second;
     }
+    reserve_for_queue(device);
     const result<queue_traits> traits = device.calls.adopt_queue(native);
     UMEM_TRY(traits);
-    queue_state<B>& queue =
-        *device.queues.emplace_back(make_ref<queue_state<B>>(device.calls, native, traits.value()));
+    on_exit release(
+        [&] { device.calls.unless_abandoned([&](B& calls) { calls.release_queue(native); }); });
+    const auto made = make_ref<queue_state<B>>(device.calls, native, traits.value());
+    if (!made->is_thread_bound()) {
+        device.attached.emplace(native, made.get());
+    }
+    release.cancel();
+    queue_state<B>& queue = *device.queues.emplace_back(made);
     queue.device = &device;
     queue.update_plainness();
     queue.bit = std::uint64_t{1} << (device.queues_adopted++ % 64);
-    if (!queue.is_thread_bound()) {
-        device.attached.emplace(native, &queue);
-    }
     if (queue.is_default()) {
         device.default_queue = &queue;
     }

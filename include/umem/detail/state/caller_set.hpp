@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/detail/host_memory.hpp>
 #include <umem/detail/pool/thread_slots.hpp>
 
 #include <algorithm>
@@ -27,6 +28,9 @@ public:
                                      std::find(sharers_.begin(), sharers_.end(),
                                                std::this_thread::get_id()) != sharers_.end());
     }
+
+    /// Needs the lock. The next `enter` cannot fail.
+    void reserve_one_more() { detail::reserve_one_more(sharers_); }
 
     void enter(unsigned slot) {
         if (!thread_slots::is_exclusive(slot)) [[unlikely]] {

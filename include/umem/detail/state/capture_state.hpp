@@ -4,6 +4,7 @@
 #include <umem/access.hpp>
 #include <umem/detail/state/buffer_state.hpp>
 #include <umem/detail/state/range_table.hpp>
+#include <umem/use.hpp>
 
 #include <atomic>
 #include <map>
@@ -45,6 +46,7 @@ struct capture_state {
     std::vector<ref<heap_state<B>>> heaps;
     std::unordered_map<buffer_state<B>*, std::pair<buffer_handle<B>, access>> buffers;
     bool uses_host = false;
+    std::vector<use> replay_uses; ///< All of the above, once the capture has ended.
 };
 
 } // namespace umem::detail

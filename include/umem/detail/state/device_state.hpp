@@ -1,10 +1,11 @@
 #pragma once
 
 #include <umem/access.hpp>
+#include <umem/detail/fifo.hpp>
+#include <umem/detail/host_memory.hpp>
 #include <umem/detail/state/caller_set.hpp>
 #include <umem/detail/state/heap_state.hpp>
 
-#include <deque>
 #include <thread>
 #include <unordered_map>
 #include <unordered_set>
@@ -33,7 +34,8 @@ struct buffer_claim {
 /// a queue that the driver does not retain.
 template <backend B>
 struct device_state : counted {
-    explicit device_state(B opened) : calls(std::move(opened)) {}
+    /// If this fails, the caller still has `opened`.
+    explicit device_state(B&& opened) : calls(std::move(opened)) {}
 
     /// Runs `blocking` without the lock. A shutdown waits for it to return.
     template <class Blocking>
@@ -64,8 +66,8 @@ struct device_state : counted {
         return {};
     }
 
+    directory slabs; // First, since only making this can fail.
     driver<B> calls;
-    directory slabs;
     caller_set callers{slabs.slots};
 
     std::atomic<std::size_t> handles{0};      ///< To it, and to its queues, heaps and events.
@@ -74,9 +76,9 @@ struct device_state : counted {
     std::atomic<bool> zero_copy{false};       ///< Work may use any host memory.
 
     alignas(cache_line) device_mutex mutex;
-    unsigned threads_away = 0;    ///< In a call but unlocked, apart from the one with the receipt.
-    bool allocating = false;      ///< A thread is asking the driver for memory.
-    bool pinning = false;         ///< A thread is pinning or unpinning a range.
+    unsigned threads_away = 0; ///< In a call but unlocked, apart from the one with the receipt.
+    bool allocating = false;   ///< A thread is asking the driver for memory.
+    bool pinning = false; ///< A thread is pinning or unpinning. The driver must see no range twice.
     bool marks_next_take = false; ///< The next submit that takes memory gets a marker.
     bool tearing_down = false;
     bool teardown_owed = false; ///< A host task dropped the last handle.
@@ -105,7 +107,7 @@ struct device_state : counted {
     std::vector<heap_state<B>*> checked_heaps;
 
     std::unordered_set<buffer_state<B>*> write_back_buffers;
-    std::deque<buffer_upload<B>> uploads;
+    fifo<buffer_upload<B>> uploads;
 
     /// From the guard of a whole device, for the next submit or wait on any queue.
     kept_failure unreported;
@@ -119,7 +121,7 @@ struct device_state : counted {
     bool claims_need_care = false; ///< They may include a buffer or a checked heap.
     bool claims_host = false;      ///< The claims may include memory that umem knows nothing of.
     std::vector<heap_state<B>*> wanted_heaps;
-    std::vector<handed_in> mail;
+
     std::vector<block> to_prefetch;
 
 private:
@@ -143,6 +145,42 @@ private:
     };
 };
 
+/// Makes a thread the only one that does something partly unlocked. It begins and ends locked.
+class [[nodiscard]] turn_at {
+public:
+    template <backend B>
+    turn_at(device_state<B>& device, device_lock& lock, bool& under_way) : under_way_(&under_way) {
+        device.await(lock, [&] { return !under_way; });
+        under_way = true;
+    }
+
+    turn_at(const turn_at&) = delete;
+    turn_at& operator=(const turn_at&) = delete;
+    ~turn_at() { *under_way_ = false; }
+
+private:
+    bool* under_way_;
+};
+
+/// Makes room in the device's lists for one more heap, so that `enlist` cannot fail.
+template <backend B>
+void reserve_for_heap(device_state<B>& device) {
+    reserve_one_more(device.heaps);
+    for (auto* list :
+         {&device.public_heaps, &device.active_heaps, &device.untidy_heaps, &device.range_heaps,
+          &device.limited_heaps, &device.checked_heaps, &device.wanted_heaps}) {
+        reserve_for(*list, device.heaps.size() + 1);
+    }
+}
+
+/// The same for a queue.
+template <backend B>
+void reserve_for_queue(device_state<B>& device) {
+    reserve_one_more(device.queues);
+    reserve_for(device.dropped_queues, device.queues.size() + 1);
+    reserve_for(device.busy_queues, device.queues.size() + 2); // And umem's own.
+}
+
 /// Makes an in-order queue of umem's own, unless `made` already holds one.
 template <backend B>
 result<void> ensure_own_queue(device_state<B>& device, ref<queue_state<B>>& made) {
@@ -150,8 +188,12 @@ result<void> ensure_own_queue(device_state<B>& device, ref<queue_state<B>>& made
         typename B::queue_type queue{};
         const own_queue_role role =
             &made == &device.own_queue ? own_queue_role::prompt : own_queue_role::waiting;
+        reserve_for_queue(device);
         UMEM_TRY(device.calls.call([&](B& calls) { return calls.create_queue(queue, role); }));
+        on_exit destroy(
+            [&] { device.calls.unless_abandoned([&](B& calls) { calls.destroy_queue(queue); }); });
         made = make_ref<queue_state<B>>(device.calls, queue, std::nullopt);
+        destroy.cancel();
         made->bit = 1;
     }
     return {};
@@ -188,7 +230,7 @@ template <class T>
     list.push_back(item);
 }
 
-/// Adds `item` to `list` unless `listed` says that it is there.
+/// Adds `item` to `list` unless `listed` says that it is there. Room was made when the item was.
 template <class T>
 void enlist(std::vector<T*>& list, T& item, bool& listed) {
     if (!listed) [[unlikely]] {

@@ -51,11 +51,21 @@ public:
         return refusal();
     }
 
-    /// Runs `invoke(backend)`, which returns a `driver_status`.
+    /// Runs `invoke(backend)`, which returns a `driver_status`. It throws nothing.
     template <class Invoke>
     result<void> call(Invoke invoke) {
         UMEM_TRY(require_usable());
-        const driver_status outcome = invoke(backend_);
+        return call_even_if_lost(invoke);
+    }
+
+    /// For a call that lets go of something. Once abandoned, it does nothing.
+    template <class Invoke>
+    result<void> call_even_if_lost(Invoke invoke) {
+        driver_status outcome;
+        if (status() != device_status::abandoned &&
+            !fits_in_memory([&] { outcome = invoke(backend_); })) [[unlikely]] {
+            return no_host_memory();
+        }
         if (outcome.code == 0) [[likely]] {
             return {};
         }
@@ -83,14 +93,15 @@ public:
     [[gnu::cold, gnu::noinline]] error failure(errc code, driver_status outcome) {
         if constexpr (capturing_backend<B>) {
             if (B::is_capture_refusal(outcome.code)) {
-                return {errc::capturing, join("a graph capture forbids ", outcome.call),
-                        outcome.code};
+                return fail_with(errc::capturing, outcome.code, "a graph capture forbids ",
+                                 outcome.call);
             }
         }
         probe(outcome.code);
         error cause = driver_error(code, outcome.call, B::code_name(outcome.code), outcome.code);
         if (status() == device_status::lost) {
-            return {errc::device_lost, "the device is lost: " + cause.message(), outcome.code};
+            return fail_with(errc::device_lost, outcome.code,
+                             "the device is lost: ", cause.message().c_str());
         }
         return cause;
     }
@@ -98,8 +109,8 @@ public:
     [[nodiscard, gnu::cold, gnu::noinline]] error refusal() const {
         if (status() == device_status::lost) {
             const int code = lost_code_.load();
-            return {errc::device_lost,
-                    join("the device was lost, with ", B::code_name(code), " (", code, ")"), code};
+            return fail_with(errc::device_lost, code, "the device was lost, with ",
+                             B::code_name(code), " (", code, ")");
         }
         return fail(errc::closed, "the device was ",
                     status() == device_status::abandoned ? "abandoned" : "shut down");
@@ -110,7 +121,11 @@ private:
         const typename B::queue_type idle = has_probe_queue_.load(std::memory_order_acquire)
                                                 ? probe_queue_
                                                 : typename B::queue_type{};
-        if (status() <= device_status::shutting_down && backend_.is_lost(code, idle)) {
+        bool lost = false;
+        if (status() <= device_status::shutting_down) {
+            fits_in_memory([&] { lost = backend_.is_lost(code, idle); });
+        }
+        if (lost) {
             lost_code_.store(code);
             advance(device_status::lost);
         }

@@ -12,13 +12,22 @@ namespace umem::detail {
 template <backend B>
 class fence_state : public counted {
 public:
-    fence_state(driver<B>& through, B::event_type event) : driver_(&through), event_(event) {}
+    /// It is made before its command, so that it cannot fail after.
+    explicit fence_state(driver<B>& through) : driver_(&through) {}
 
     fence_state(const fence_state&) = delete;
     fence_state& operator=(const fence_state&) = delete;
 
     ~fence_state() {
-        driver_->unless_abandoned([this](B& calls) { calls.release_event(event_); });
+        if (has_event_) {
+            driver_->unless_abandoned([this](B& calls) { calls.release_event(event_); });
+        }
+    }
+
+    /// Before any other thread can see it.
+    void adopt(B::event_type event) {
+        event_ = event;
+        has_event_ = true;
     }
 
     [[nodiscard]] B::event_type native() const { return event_; }
@@ -69,9 +78,10 @@ private:
     }
 
     driver<B>* driver_;
-    B::event_type event_;
+    B::event_type event_{};
     std::atomic<int> failure_{0};
     std::atomic<bool> ended_{false};
+    bool has_event_ = false;
 };
 
 template <backend B>

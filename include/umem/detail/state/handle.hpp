@@ -123,6 +123,14 @@ public:
     /// Runs `action(device, state)`, and reports a failure as coming from `call`.
     template <class Action>
     auto run(const char* call, Action action) const {
+        return run_letting_throw(call, [&](device_state<B>& owner, State& state) {
+            return attempt([&] { return action(owner, state); });
+        });
+    }
+
+    /// The same, for an action that runs the caller's code, whose exceptions are the caller's.
+    template <class Action>
+    auto run_letting_throw(const char* call, Action action) const {
         using outcome_type = decltype(action(*device_, *state_));
         outcome_type outcome = state_ ? action(*device_, *state_) : outcome_type(moved_from());
         if (!outcome) [[unlikely]] {
@@ -131,7 +139,7 @@ public:
         return outcome;
     }
 
-    /// The same with `action(device, lock, state)`, under the device's lock.
+    /// `run` with `action(device, lock, state)`, under the device's lock.
     template <class Action>
     auto run_locked(const char* call, Action action) const {
         return run(call, [&](device_state<B>& owner, State& state) {

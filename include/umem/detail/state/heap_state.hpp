@@ -127,11 +127,10 @@ struct heap_state : pool, counted {
             faults->stop();
         }
         close();
-        if (heap_state* blocks = buffer_blocks.load(std::memory_order_relaxed)) {
-            if (buffer_staging != nullptr) {
-                buffer_staging->mark_dropped();
+        for (heap_state* part : {buffer_staging, buffer_blocks.load(std::memory_order_relaxed)}) {
+            if (part != nullptr) {
+                part->mark_dropped();
             }
-            blocks->mark_dropped();
         }
         if (companion) {
             companion->dropped.store(true, std::memory_order_release);

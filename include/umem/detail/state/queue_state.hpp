@@ -70,6 +70,7 @@ struct queue_state : counted, timeline<B> {
 
     /// The heaps that it has used since a wait on it last gave them back.
     std::vector<heap_use<B>*> unwaited;
+    std::size_t heaps_known = 0; ///< How many heaps have a `heap_use` for it.
 
     /// What its latest submit named. A view of one must not wait for later submits too.
     std::vector<ref<buffer_state<B>>> latest_buffers;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <umem/backend/concept.hpp>
+#include <umem/detail/host_memory.hpp>
 #include <umem/detail/pool/slab.hpp>
 #include <umem/detail/recycler.hpp>
 
@@ -70,7 +71,8 @@ public:
         return first != nullptr && first->is_pinned() ? first : nullptr;
     }
 
-    /// The new range is not mapped.
+    /// The host has the new range. One with a mirror is a full slab, for the caller to put in a
+    /// pool.
     registered_range& add(const slab_layout& layout, const operand& mirror, void* pinned_at) {
         registered_range& added = records_.take();
         added.layout.write(layout);
@@ -78,8 +80,17 @@ public:
         added.named = {};
         added.mirror = mirror;
         added.pinned_at = pinned_at;
+        on_exit undo([&] { remove(added); });
+        if (added.is_mirrored()) {
+            const std::size_t whole = round_up(layout.size, slab_alignment);
+            added.smallest_block = SIZE_MAX;
+            added.space.reset(whole, slab_alignment);
+            added.space.take(0, whole, 1);
+            added.mapped.add({0, layout.size});
+        }
         by_host_[address_of(layout.base)] = &added;
         by_device_[address_of(added.info().device_base)] = &added;
+        undo.cancel();
         return added;
     }
 

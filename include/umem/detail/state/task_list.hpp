@@ -20,9 +20,9 @@ struct task_body {
 
 template <backend B>
 struct queued_task {
-    fence<B> ready;    ///< Ends when the task may run.
-    B::hold_type hold; ///< Let go once it has run.
-    std::unique_ptr<task_body> body;
+    fence<B> ready;                  ///< Ends when the task may run.
+    B::hold_type hold;               ///< Let go once it has run.
+    std::unique_ptr<task_body> body; ///< Null if it failed to start, and only has to let go.
 };
 
 /// A queue's host tasks that have not begun. It has a lock of its own: a driver whose queue is
@@ -30,9 +30,10 @@ struct queued_task {
 template <backend B>
 class task_list {
 public:
-    void push(queued_task<B> task) {
+    /// Takes a list, so that it needs no memory.
+    void append(std::list<queued_task<B>>& more) noexcept {
         const std::lock_guard lock(lock_);
-        tasks_.push_back(std::move(task));
+        tasks_.splice(tasks_.end(), more);
     }
 
     std::list<queued_task<B>> take_all() {

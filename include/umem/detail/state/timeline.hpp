@@ -1,11 +1,12 @@
 #pragma once
 
+#include <umem/detail/fifo.hpp>
+#include <umem/detail/host_memory.hpp>
 #include <umem/detail/state/device_mutex.hpp>
 #include <umem/detail/state/driver_queue.hpp>
 
 #include <algorithm>
 #include <cstdint>
-#include <deque>
 #include <span>
 #include <vector>
 
@@ -70,6 +71,9 @@ public:
         unordered_ = !this->in_order();
     }
 
+    /// The next `open` cannot fail.
+    void reserve_open() { reserve_one_more(open_); }
+
     /// The latest submit is inside its callable until `close`.
     [[gnu::noinline]] void open() {
         open_.push_back(submitted_);
@@ -131,11 +135,12 @@ public:
     template <class Command>
     result<fence<B>> enqueue(Command command) {
         UMEM_TRY(follow_earlier_thread());
+        fence<B> end = make_ref<fence_state<B>>(*this->driver_);
         typename B::event_type event{};
         UMEM_TRY(
             this->run([&](B& calls, B::queue_type queue) { return command(calls, queue, event); }));
         markers_outlast_capture_ = false;
-        fence<B> end = make_ref<fence_state<B>>(*this->driver_, event);
+        end->adopt(event);
         // If another thread began a capture meanwhile, asking after this event would spoil it.
         if (const result<void> still = this->require_not_capturing(); failed_by_capture(still)) {
             return still.error();
@@ -154,6 +159,9 @@ public:
         use_as_marker(end.value());
         return end;
     }
+
+    /// The next `use_as_marker` cannot fail.
+    void reserve_marker() { markers_.reserve_one_more(); }
 
     /// `last` ends after everything now on the queue.
     void use_as_marker(const fence<B>& last) {
@@ -245,7 +253,7 @@ public:
 
 private:
     struct marker {
-        tick covers;
+        tick covers = 0;
         fence<B> end;
     };
 
@@ -269,7 +277,7 @@ private:
     tick completed_ = 0;
     std::vector<tick> open_;   // Submits inside their callables, oldest first.
     tick open_on_receipt_ = 0; // One more, or 0.
-    std::deque<marker> markers_;
+    fifo<marker> markers_;
 };
 
 } // namespace umem::detail
