@@ -132,8 +132,8 @@ private:
     template <class Use>
     UMEM_HOT bool try_use(const void* host, std::size_t bytes, map flags, Use use) const {
         const std::uintptr_t begin = detail::address_of(host);
-        return rules_ && !has(flags, map::always) && begin + bytes >= begin &&
-               rules_->entries.try_use({begin, begin + bytes}, use);
+        return rules_ && rules_->calls.is_open() && !has(flags, map::always) &&
+               begin + bytes >= begin && rules_->entries.try_use({begin, begin + bytes}, use);
     }
 
     template <class Action>
@@ -144,6 +144,7 @@ private:
         if (!range) {
             return range.error().from(call);
         }
+        UMEM_TRY(detail::reported_by(call, rules_->calls.require_open()));
         return detail::reported_by(call, action(range.value()));
     }
 

@@ -24,6 +24,7 @@ result<void> write_back(buffer_state<B>& buffer) {
     }
     device_state<B>& device = buffer.owner();
     device_lock lock(device.mutex);
+    UMEM_TRY(device.calls.require_open());
     if (buffer.origin->writing_back) {
         UMEM_TRY(device.require_outside_callable("wait for a buffer"));
         device.await(lock, [&] { return !buffer.origin->writing_back; });

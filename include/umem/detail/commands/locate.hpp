@@ -118,6 +118,7 @@ result<located> locate(device_state<B>& device, const side& asked) {
     }
     const bool allowed = asked.host_allowed || device.zero_copy.load(std::memory_order_relaxed);
     if (!allowed || device.slabs.slab_at(pointer).record != nullptr) {
+        UMEM_TRY(device.calls.require_open()); // A shutdown forgets every block.
         return fail(errc::unknown_pointer, "the ", asked.role, ", ", asked.pointer,
                     ", is not in a live block of this device");
     }

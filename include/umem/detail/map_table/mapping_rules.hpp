@@ -20,7 +20,9 @@ template <backend B>
 class mapping_rules : public counted {
 public:
     mapping_rules(entry_storage<B> backing, bool on, bool required)
-        : storage(std::move(backing)), zero_copy(on), close_copies_(required) {}
+        : storage(std::move(backing)),
+          calls(internals::handle_of(storage.blocks()).device()->calls), zero_copy(on),
+          close_copies_(required) {}
 
     result<void*> enter(const queue<B>& on, host_range range, map flags) {
         if (has(flags, map::always | map::to)) {
@@ -148,6 +150,7 @@ public:
 
     entry_set entries;
     entry_storage<B> storage;
+    const driver<B>& calls; ///< Kept at hand, since every entry and exit asks if it is open.
     const bool zero_copy;
 
 private:
