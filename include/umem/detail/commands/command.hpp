@@ -12,15 +12,36 @@
 
 namespace umem::detail {
 
+/// Refuses a command that blocks, if this thread is running a host task that it would come after.
+template <backend B>
+[[gnu::noinline]] result<void>
+require_may_block(device_state<B>& device, const queue_state<B>& queue, std::span<const use> uses) {
+    const std::lock_guard lock(device.mutex);
+    const queue_state<B>* running = queue_of_this_task(device);
+    if (running == nullptr) {
+        return {};
+    }
+    UMEM_TRY(resolve(device, uses));
+    const bool needs_its_heap =
+        std::any_of(device.claims.begin(), device.claims.end(), [&](const claim<B>& next) {
+            return find_lane(*next.heap, *running) != nullptr;
+        });
+    return needs_its_heap || is_behind_task(queue, *running) ? blocked_by_this_task()
+                                                             : result<void>{};
+}
+
 /// Submits `command(backend)`, which returns a `driver_status`. Returns its `place_in_order`.
 template <backend B, class Command>
 result<tick> submit_command(device_state<B>& device, queue_state<B>& queue,
                             std::initializer_list<use> uses, call_site where, bool may_block,
                             Command command) {
+    may_block = may_block && B::traits.commands_block_queue;
+    if (may_block && device.callers.may_include(device.slabs.slots.mine())) [[unlikely]] {
+        UMEM_TRY(require_may_block(device, queue, uses));
+    }
     open_submit<B> submission(device, queue);
     UMEM_TRY(submission.open(std::span(uses), nullptr, where));
     const tick at = submission.place_in_order();
-    may_block = may_block && B::traits.commands_block_queue;
     if (may_block) {
         const std::lock_guard lock(device.mutex);
         ++queue.blocking_commands;
@@ -34,13 +55,16 @@ result<tick> submit_command(device_state<B>& device, queue_state<B>& queue,
     return at;
 }
 
-/// Submits `command(backend)` on `bytes` of `memory`, unless that is none.
+/// Submits `command(backend)` on `bytes` of `memory`, unless that is none. `is_memset` if it is
+/// one fill by the driver, which never blocks.
 template <backend B, class Command>
 result<void> submit_on(device_state<B>& device, queue_state<B>& queue, const located& memory,
-                       std::size_t bytes, call_site where, Command command) {
-    UMEM_TRY(
-        submit_command(device, queue, {memory.named}, where, !is_device_only(memory.where.kind),
-                       [&](B& calls) { return bytes != 0 ? command(calls) : driver_status{}; }));
+                       std::size_t bytes, call_site where, Command command,
+                       bool is_memset = false) {
+    const bool may_block = bytes != 0 && !is_memset && !is_device_only(memory.where.kind);
+    UMEM_TRY(submit_command(device, queue, {memory.named}, where, may_block, [&](B& calls) {
+        return bytes != 0 ? command(calls) : driver_status{};
+    }));
     return {};
 }
 
@@ -103,9 +127,10 @@ result<void> submit_fill(device_state<B>& device, queue_state<B>& queue, void* t
     if (bytes != 0 && (target.kind == memory_kind::system || target.kind == memory_kind::staging)) {
         return fill_on_host(device, queue, found.value(), pattern, bytes);
     }
-    return submit_on(device, queue, found.value(), bytes, where, [&](B& calls) {
-        return enqueue_fill(calls, queue, found.value(), pattern, bytes);
-    });
+    return submit_on(
+        device, queue, found.value(), bytes, where,
+        [&](B& calls) { return enqueue_fill(calls, queue, found.value(), pattern, bytes); },
+        pattern.size() <= queue.traits.max_fill_pattern);
 }
 
 } // namespace umem::detail
