@@ -1,5 +1,7 @@
 #pragma once
 
+#include <umem/detail/unless_forked.hpp>
+
 #include <condition_variable>
 #include <cstddef>
 #include <functional>
@@ -10,13 +12,13 @@
 namespace umem::detail {
 
 /// Threads that sleep between jobs and end with their owner. One caller at a time.
-class thread_team {
+class sleeping_threads {
 public:
-    thread_team() = default;
-    thread_team(const thread_team&) = delete;
-    thread_team& operator=(const thread_team&) = delete;
+    sleeping_threads() = default;
+    sleeping_threads(const sleeping_threads&) = delete;
+    sleeping_threads& operator=(const sleeping_threads&) = delete;
 
-    ~thread_team() {
+    ~sleeping_threads() {
         {
             const std::lock_guard lock(mutex_);
             ending_ = true;
@@ -75,6 +77,17 @@ private:
     std::size_t unfinished_ = 0;
     bool ending_ = false;
     std::vector<std::thread> threads_;
+};
+
+/// `sleeping_threads` that a child of `fork` can drop.
+class thread_team {
+public:
+    void run(std::size_t count, const std::function<void(std::size_t)>& job) {
+        threads_.value.run(count, job);
+    }
+
+private:
+    unless_forked<sleeping_threads> threads_;
 };
 
 } // namespace umem::detail
