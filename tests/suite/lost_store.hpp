@@ -3,6 +3,8 @@
 
 #include "rig.hpp"
 
+#include <umem/copier.hpp>
+
 #include <array>
 #include <vector>
 
@@ -13,7 +15,7 @@ struct way_to_wait {
     void (*wait)(const rig&);
 };
 
-inline const std::array<way_to_wait, 12> ways_to_wait{{
+inline const std::array<way_to_wait, 14> ways_to_wait{{
     {"guard", [](const rig& r) { const umem::sync_guard guard{r.main}; }},
     {"guard of two", [](const rig& r) { const umem::sync_guard guard{r.make_queue(), r.main}; }},
     {"guard of a range", [](const rig& r) { const umem::sync_guard guard{std::vector{r.main}}; }},
@@ -34,6 +36,23 @@ inline const std::array<way_to_wait, 12> ways_to_wait{{
          int to = 0;
          r.main.copy_and_finish(&to, &from, sizeof to).value();
          CHECK(to == from);
+     }},
+    {"staged copy",
+     [](const rig& r) {
+         const device_heap source = r.make_device_heap();
+         const umem::copier_options ring{
+             .threads = 1, .piece_bytes = 4 * kib, .min_staged_bytes = 1};
+         int to = 0;
+         umem::make_copier(r.gpu, ring)
+             .value()
+             .copy(r.main, &to, new_ints(source), sizeof to)
+             .value();
+     }},
+    {"the finish of a queue that waits for its event",
+     [](const rig& r) {
+         const queue follower = r.make_queue();
+         follower.wait_for(r.main.record().value()).value();
+         follower.finish().value();
      }},
     {"already waited",
      [](const rig& r) {

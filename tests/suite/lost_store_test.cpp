@@ -3,7 +3,7 @@
 namespace suite {
 namespace {
 
-TEST_CASE("A store between launches is never lost") {
+TEST_CASE("A store between launches is never lost", "[field]") {
     const auto order = either_order();
     CAPTURE(order);
     const rig r(order);

@@ -50,8 +50,8 @@ POLICY_CASE(two_users, "A dropped buffer outlasts its work on each queue", BUFFE
     CHECK(contents(seen) == numbers{1});
 }
 
-POLICY_CASE(drop_in_callback, "A buffer's last handle may go in a driver callback",
-            BUFFER_LAYOUTS) {
+FIELD_POLICY_CASE(drop_in_callback, "A buffer's last handle may go in a driver callback",
+                  BUFFER_VARIANTS) {
     std::promise<void> dropped;
     watched_gate held(r);
     ints values = new_busy_buffer(heap, r.main, held);
@@ -172,7 +172,7 @@ TEST_CASE("shutdown waits for buffers' work, and frees those that are left", "[b
     check_refused(r, values, errc::closed);
 }
 
-TEST_CASE("After abandon no buffer calls the driver or waits", "[buffers][leaks]") {
+TEST_CASE("After abandon no buffer calls the driver or waits", "[buffers][leaks][field]") {
     rig r;
     r.audit.leaks_expected = true;
     const queue_handle native = r.main.native();

@@ -112,7 +112,7 @@ POLICY_CASE(submit_modes, "A submit uploads a buffer once, unless it discards it
     m.check_moves({}, [&] { r.main.submit({read_write(unset)}, no_work).value(); });
 }
 
-POLICY_CASE(overlapping, "Overlapping views close in either order", BUFFER_VARIANTS) {
+FIELD_POLICY_CASE(overlapping, "Overlapping views close in either order", BUFFER_VARIANTS) {
     const bool reader_first = GENERATE(false, true);
     const metered m{r.main, heap};
     m.check_add_moves(1000);

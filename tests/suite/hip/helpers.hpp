@@ -18,7 +18,6 @@ using umem::errc;
 using umem::event_status;
 using umem::memory_kind;
 using umem::read_write;
-using some_heap = umem::basic_heap<backend>;
 
 // The platform makes one sort of stream for each order.
 inline constexpr queue_order non_blocking = queue_order::in_order;

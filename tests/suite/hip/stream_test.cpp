@@ -6,7 +6,7 @@
 namespace suite::hip_cases {
 namespace {
 
-TEST_CASE("HIP streams: one may be destroyed, and its handle reused, once let go", "[hip]") {
+TEST_CASE("HIP streams: one may be destroyed, and its handle reused, once let go", "[hip][field]") {
     const rig r;
     int* value = new_int(r.heap, 0);
     const bool detaches = GENERATE(false, true);

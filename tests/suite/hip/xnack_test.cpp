@@ -54,7 +54,7 @@ TEST_CASE("HIP zero-copy: the truth table of one device", "[hip][strict]") {
     }
 }
 
-TEST_CASE("HIP zero-copy: every device of a group must agree", "[hip][strict]") {
+TEST_CASE("HIP zero-copy: every device of a group must agree", "[hip][strict][field]") {
     struct member {
         const char* profile;
         bool apu;

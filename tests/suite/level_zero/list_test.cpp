@@ -54,7 +54,7 @@ TEST_CASE("Level Zero: a wait covers every command of a callable", "[level-zero]
 }
 
 TEST_CASE("Level Zero: a list can be destroyed once dropped, and its handle used again",
-          "[level-zero]") {
+          "[level-zero][field]") {
     machine m;
     const auto heap = m.make_heap();
     const queue other = m.make_queue();

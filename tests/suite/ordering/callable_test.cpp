@@ -75,7 +75,7 @@ TEST_CASE("Other threads allocate, submit and wait while one is inside a callabl
 }
 
 TEST_CASE("A callable that fails or throws still counts as submitted") {
-    const rig r(either_order());
+    const policy_rig r(reached_by::host_and_kernels, either_order());
     int* value = new_int(r.heap, 1);
     watched_gate held(r);
     const auto launch_stalled = [&] {

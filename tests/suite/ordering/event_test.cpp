@@ -5,7 +5,7 @@ namespace suite::ordering {
 namespace {
 
 TEST_CASE("A status query never blocks, and says done only once the memory is back") {
-    const rig r(either_order());
+    const policy_rig r(reached_by::host_and_kernels, either_order());
     int* value = new_int(r.heap, 1);
     watched_gate held(r);
     stall(r.main, held);
@@ -24,8 +24,9 @@ TEST_CASE("A status query never blocks, and says done only once the memory is ba
     CHECK(read_back(r.main, value) == 20);
 }
 
-TEST_CASE("Gated successor: only the wait that remaps waits for later work on the heap") {
-    const rig r(either_order());
+TEST_CASE("Gated successor: only the wait that remaps waits for later work on the heap",
+          "[field]") {
+    const policy_rig r(reached_by::host_and_kernels, either_order());
     int* value = new_int(r.heap, 1);
     add(r.main, value, 10).value();
     const event end = r.main.record().value();
@@ -36,9 +37,16 @@ TEST_CASE("Gated successor: only the wait that remaps waits for later work on th
     const auto mapped = r.heap.stats().bytes_to_host;
     end.wait_without_remap().value();
     CHECK(end.status_without_remap().value() == event_status::done);
-    CHECK(end.status().value() == event_status::pending);
+    const bool changes_hands = r.heap.plan().changes_hands;
+    CHECK(end.status().value() == (changes_hands ? event_status::pending : event_status::done));
     CHECK(r.heap.stats().bytes_to_host == mapped);
-    check_waits_for(held, [&] { end.wait().value(); });
+    if (changes_hands) {
+        check_waits_for(held, [&] { end.wait().value(); });
+    } else {
+        end.wait().value();
+        held.open();
+        r.main.finish().value();
+    }
     CHECK(*value == 111);
 }
 

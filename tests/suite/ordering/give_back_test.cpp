@@ -12,11 +12,16 @@ struct queue_wait {
 };
 
 queue_wait any_queue_wait() {
-    static const std::array<queue_wait, 5> waits{{
+    static const std::array<queue_wait, 6> waits{{
         {"finish", [](const queue& on) { on.finish().value(); }},
         {"guard", [](const queue& on) { const umem::sync_guard guard{on}; }},
         {"event wait", [](const queue& on) { on.record().value().wait().value(); }},
         {"event status", [](const queue& on) { poll_to_end(on.record().value()).value(); }},
+        {"blocking copy",
+         [](const queue& on) {
+             const int ordinary = 0;
+             read_back(on, &ordinary);
+         }},
         {"already waited",
          [](const queue& on) {
              drain_unseen(on);
@@ -42,12 +47,12 @@ TEST_CASE("A wait outlasts its own work while another queue uses the heap") {
     CHECK(*theirs == 22);
 }
 
-TEST_CASE("Gated stranger: nothing waits for a queue that uses only another heap") {
+TEST_CASE("Gated stranger: nothing waits for a queue that uses only another heap", "[field]") {
     const queue_wait wait = any_queue_wait();
     CAPTURE(wait.name);
-    const rig r(either_order());
+    const policy_rig r(reached_by::host_and_kernels, either_order());
     const queue stranger = r.make_queue();
-    const coarse_heap its_heap = r.make_heap({.named_only = true});
+    const some_heap its_heap = r.make_heap({.named_only = true});
     int* theirs = new_int(its_heap, 2);
     watched_gate held(r);
     stall(stranger, held);
@@ -57,7 +62,7 @@ TEST_CASE("Gated stranger: nothing waits for a queue that uses only another heap
     add_unlisted(r.main, mine, 10).value();
     wait.run(r.main);
     CHECK(*mine == 11);
-    CHECK(was_ever_taken(its_heap) == r.has_coarse_memory());
+    CHECK(was_ever_taken(its_heap) == its_heap.plan().needs_maps);
     held.open();
     wait.run(stranger);
     CHECK(*theirs == 22);

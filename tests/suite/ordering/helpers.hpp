@@ -1,7 +1,7 @@
 // What the ordering tests share: ways to see that a call does or does not wait.
 #pragma once
 
-#include "../rig.hpp"
+#include "../policy_rig.hpp"
 
 #include <chrono>
 #include <future>
@@ -68,13 +68,13 @@ inline umem::result<event_status> poll_to_end(const event& end) {
 }
 
 /// A new block that holds `value`.
-inline int* new_int(const coarse_heap& heap, int value) {
+inline int* new_int(const some_heap& heap, int value) {
     int* block = new_ints(heap);
     *block = value;
     return block;
 }
 
-inline bool was_ever_taken(const coarse_heap& heap) {
+inline bool was_ever_taken(const some_heap& heap) {
     return heap.stats().bytes_to_device != 0;
 }
 

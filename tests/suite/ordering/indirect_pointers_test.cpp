@@ -13,7 +13,7 @@ struct list_node {
     std::int64_t value;
 };
 
-TEST_CASE("Indirect pointers: a kernel sees a list that spans slabs and heaps") {
+TEST_CASE("Indirect pointers: a kernel sees a list that spans slabs and heaps", "[field]") {
     const bool listed = GENERATE(false, true);
     const rig r;
     const coarse_heap second = r.make_heap({.named_only = listed});

@@ -4,43 +4,50 @@
 namespace suite::ordering {
 namespace {
 
-/// The driver calls of one round trip that names one block.
-std::size_t calls_of_round_trip(std::size_t blocks, std::size_t idle_queues) {
-    const rig r;
-    int* value = nullptr;
-    for (std::size_t index = 0; index < blocks; ++index) {
-        int* block = new_ints(r.heap, 16);
-        value = index == blocks / 2 ? block : value;
-    }
-    std::vector<queue> idle;
-    while (idle.size() < idle_queues) {
-        idle.emplace_back(r.make_queue()).submit({read_write(value)}, no_work).value();
-    }
-    r.gpu.finish().value();
+constexpr int trips = 16;
 
-    const auto round_trip = [&] {
+/// The driver calls of a round trip that names `value`. A pool's upkeep depends on timing and adds
+/// to some, so it is the least of several.
+std::size_t calls_of_round_trip(const rig& r, int* value) {
+    std::size_t least = SIZE_MAX;
+    for (int trip = 0; trip < trips; ++trip) {
+        r.main.finish().value();
         const std::size_t before = calls_without_polls();
-        *value = 1;
-        add(r.main, value, 10).value();
+        add(r.main, value, 1).value();
         // So that the count does not depend on whether a status query finds the work done.
         drain_unseen(r.main);
         r.main.finish().value();
-        CHECK(*value == 11);
-        return calls_without_polls() - before;
-    };
-    round_trip();
-    return round_trip();
+        least = std::min(least, calls_without_polls() - before);
+    }
+    return least;
 }
 
-TEST_CASE("Launch cost: the same driver calls with many blocks or many idle queues", "[strict]") {
-    const std::size_t least = calls_of_round_trip(1, 1);
-    // A pool's upkeep depends on timing, by a few calls.
-    const std::size_t slack = facts::pools_events ? least / 2 : 0;
-    for (const std::size_t calls :
-         {calls_of_round_trip(100'000, 1), calls_of_round_trip(1, 1000)}) {
-        CHECK(calls <= least + slack);
-        CHECK(calls >= least - slack);
+TEST_CASE("Launch cost: the same driver calls with 1 and 100,000 blocks", "[strict][field]") {
+    const policy_rig r(reached_by::kernels);
+    int* value = new_ints(r.heap, 16);
+    r.main.fill(value, 0, 1).value();
+    const std::size_t alone = calls_of_round_trip(r, value);
+    for (int blocks = 1; blocks < 100'000; ++blocks) {
+        new_ints(r.heap, 16);
     }
+    CHECK(calls_of_round_trip(r, value) == alone);
+    CHECK(read_back(r.main, value) == 2 * trips);
+}
+
+TEST_CASE("Launch cost: the same driver calls with 1 and 1,000 idle queues", "[strict][field]") {
+    const rig r;
+    int* value = new_int(r.heap, 0);
+    std::vector<queue> idle;
+    const auto calls_beside = [&](std::size_t count) {
+        while (idle.size() < count) {
+            idle.emplace_back(r.make_queue()).submit({read_write(value)}, no_work).value();
+        }
+        r.gpu.finish().value();
+        return calls_of_round_trip(r, value);
+    };
+    const std::size_t beside_one = calls_beside(1);
+    CHECK(calls_beside(1000) == beside_one);
+    CHECK(*value == 2 * trips);
 }
 
 TEST_CASE("Submits that move nothing, and the wait after a wait, cost no map", "[strict]") {

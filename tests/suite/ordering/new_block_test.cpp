@@ -5,7 +5,7 @@ namespace suite::ordering {
 namespace {
 
 TEST_CASE("A new block is the host's while its heap is taken by stalled work") {
-    const rig r(either_order());
+    const policy_rig r(reached_by::host_and_kernels, either_order());
     const std::size_t count = GENERATE(std::size_t{1}, mib);
     int* old = new_int(r.heap, 1);
     watched_gate held(r);
@@ -22,7 +22,7 @@ TEST_CASE("A new block is the host's while its heap is taken by stalled work") {
 }
 
 TEST_CASE("A wait does not overwrite a block made since the submit") {
-    const rig r;
+    const policy_rig r(reached_by::host_and_kernels);
     int* old = new_int(r.heap, 1);
     add_unlisted(r.main, old, 10).value();
     const int* fresh = new_int(r.heap, 2);
@@ -48,8 +48,8 @@ TEST_CASE("Allocation does not queue up behind another thread's wait", "[strict]
 }
 
 TEST_CASE("Under a limit, allocation waits only for the work before the free") {
-    const rig r;
-    const coarse_heap limited = r.make_heap({.max_bytes = mib});
+    const policy_rig r(reached_by::host_and_kernels);
+    const some_heap limited = r.make_heap({.max_bytes = mib});
     constexpr std::size_t most = 768 * kib / sizeof(int);
     int* old = new_ints(limited, most);
     *old = 1;

@@ -33,7 +33,7 @@ TEST_CASE("A submit does not overtake an earlier one") {
     CHECK(*target == 2);
 }
 
-TEST_CASE("Out of order: a freed block's late store does not reach a new block") {
+TEST_CASE("Out of order: a freed block's late store does not reach a new block", "[field]") {
     const rig r(either_order());
     int* old = new_int(r.heap, 0);
     watched_gate held(r);
@@ -46,7 +46,8 @@ TEST_CASE("Out of order: a freed block's late store does not reach a new block")
     CHECK(*fresh == 2);
 }
 
-TEST_CASE("Out of order: device memory reused on its queue is used after its last user") {
+TEST_CASE("Out of order: device memory reused on its queue is used after its last user",
+          "[field]") {
     const rig r(either_order());
     const device_heap on_device = r.make_device_heap();
     int* old = new_ints(on_device);

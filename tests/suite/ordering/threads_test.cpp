@@ -74,8 +74,8 @@ TEST_CASE("Submitters, host tasks and waiters on one heap lose no update") {
     }
 }
 
-TEST_CASE("Parallel copies: eight threads each get their own pattern back") {
-    const rig r;
+TEST_CASE("Parallel copies: eight threads each get their own pattern back", "[field]") {
+    const policy_rig r(reached_by::commands);
     constexpr std::size_t count = 16 * kib;
     run_threads(8, [&](std::size_t index) {
         const int thread = static_cast<int>(index);

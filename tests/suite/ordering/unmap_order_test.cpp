@@ -4,8 +4,9 @@
 namespace suite::ordering {
 namespace {
 
-TEST_CASE("Unflushed wait: a queue completes although another began the unmap that it needs") {
-    const rig r(either_order());
+TEST_CASE("Unflushed wait: a queue completes although another began the unmap that it needs",
+          "[field]") {
+    const policy_rig r(reached_by::host_and_kernels, either_order());
     const queue other = r.make_queue(GENERATE(queue_order::in_order, queue_order::out_of_order));
     int* value = new_int(r.heap, 0);
     // A heap that has made round trips may be unmapped on the submitting queue itself.
@@ -24,7 +25,7 @@ TEST_CASE("Unflushed wait: a queue completes although another began the unmap th
 
 /// Checks that a second queue can use a block that the first, which `hold_up` stalls, has taken.
 void check_unmap_is_not_parked(void (*hold_up)(const queue&, const gate&)) {
-    const rig r(either_order());
+    const policy_rig r(reached_by::host_and_kernels, either_order());
     const queue other = r.make_queue();
     int* first = new_int(r.heap, 1);
     int* second = new_int(r.heap, 2);

@@ -22,7 +22,7 @@ POLICY_CASE(live_exchange, "The host and a running kernel exchange values", fine
     r.main.finish().value();
 }
 
-TEST_CASE("Atomics: they are granted by kind of memory", "[policies]") {
+TEST_CASE("Atomics: they are granted by kind of memory", "[policies][field]") {
     umem::capabilities offered =
         device_with("Partial", {memory_kind::coarse_grain, memory_kind::fine_grain,
                                 memory_kind::usm_host, memory_kind::usm_shared});

@@ -2,6 +2,7 @@
 #include "../lost_store.hpp"
 #include "helpers.hpp"
 
+#include <csignal>
 #include <numeric>
 
 namespace suite::policies {
@@ -22,7 +23,7 @@ POLICY_CASE(one_address, "The host and kernels use one address", ONE_ADDRESS_VAR
     }
 }
 
-POLICY_CASE(lost_store, "No policy loses a store", ONE_ADDRESS_VARIANTS) {
+FIELD_POLICY_CASE(lost_store, "No policy loses a store", ONE_ADDRESS_VARIANTS) {
     int* value = new_ints(heap);
     check_no_store_is_lost(r, value, value);
 }
@@ -80,7 +81,8 @@ POLICY_CASE(host_tasks, "A host task and commands see each other's stores", HOST
     CHECK(*value == 10);
 }
 
-POLICY_CASE(indirect, "A kernel follows pointers across slabs and policies", KERNEL_VARIANTS) {
+FIELD_POLICY_CASE(indirect, "A kernel follows pointers across slabs and policies",
+                  KERNEL_VARIANTS) {
     struct node {
         node* next;
         std::int64_t value;
@@ -150,6 +152,20 @@ POLICY_CASE(accounting, "find, stats and trim follow a block's life", ALL_VARIAN
     heap.trim().value();
     CHECK(heap.stats().slabs == 0);
     CHECK(heap.stats().peak_bytes == 8 * kib);
+}
+
+TEST_CASE("No policy installs a signal handler unasked", "[policies]") {
+    const auto handler = [] {
+        struct sigaction installed{};
+        REQUIRE(sigaction(SIGSEGV, nullptr, &installed) == 0);
+        return installed.sa_sigaction;
+    };
+    the_session(); // A driver may install one of its own.
+    const auto before = handler();
+    const policy_rig r(reached_by::commands);
+    r.main.fill(new_ints(r.heap), 1, 1).value();
+    r.main.finish().value();
+    CHECK((handler() == before));
 }
 
 /// Judged by the device's report, so that a wrong plan cannot excuse itself.

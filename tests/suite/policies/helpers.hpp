@@ -14,7 +14,6 @@ using umem::memory_kind;
 using umem::policy_id;
 using umem::read_write;
 using umem::zero_copy_mode;
-using some_heap = umem::basic_heap<backend>;
 
 /// A made-up device with concurrent access to `kinds`, and no atomics.
 inline umem::capabilities device_with(const char* name, std::initializer_list<memory_kind> kinds) {
@@ -90,11 +89,13 @@ inline void run_on_variant(heap_maker make, void (*body)(const rig&, const some_
 
 /// A test case for each variant, so that each is skipped on its own. They share one compiled body,
 /// which gets the rig `r` and the variant's `heap`, on a queue of each order.
-#define POLICY_CASE(body, name, ...)                                                               \
+#define TAGGED_POLICY_CASE(tags, body, name, ...)                                                  \
     void body(const rig& r, const some_heap& heap);                                                \
-    TEMPLATE_TEST_CASE(name, "[policies]", __VA_ARGS__) {                                          \
+    TEMPLATE_TEST_CASE(name, tags, __VA_ARGS__) {                                                  \
         run_on_variant(TestType::make, body);                                                      \
     }                                                                                              \
     void body(const rig& r, const some_heap& heap)
+#define POLICY_CASE(...) TAGGED_POLICY_CASE("[policies]", __VA_ARGS__)
+#define FIELD_POLICY_CASE(...) TAGGED_POLICY_CASE("[policies][field]", __VA_ARGS__)
 
 } // namespace suite::policies

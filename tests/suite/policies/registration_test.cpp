@@ -29,7 +29,7 @@ struct range_rig : own_memory, rig {
     [[nodiscard]] bool mirrors() const { return !reaches_host() && !pins(); }
 };
 
-TEST_CASE("Registered twin: no store to the caller's own memory is lost", "[policies]") {
+TEST_CASE("Registered twin: no store to the caller's own memory is lost", "[policies][field]") {
     range_rig r(either_order());
     check_no_store_is_lost(r, &r.ints[3], r.enrol(3));
 }
@@ -45,7 +45,7 @@ POLICY_CASE(any_owner, "A heap of any policy registers ranges, but not umem's ow
                 "allocated by umem");
 }
 
-TEST_CASE("Unused ranges: a launch moves only the range that it names", "[policies]") {
+TEST_CASE("Unused ranges: a launch moves only the range that it names", "[policies][field]") {
     range_rig r;
     std::vector<int*> on_device(1000);
     for (std::size_t index = 0; index < on_device.size(); ++index) {
@@ -62,7 +62,8 @@ TEST_CASE("Unused ranges: a launch moves only the range that it names", "[polici
     CHECK(strict::counts().bytes_to_device - before.bytes_to_device <= moved);
 }
 
-TEST_CASE("Overlapping registration: it is refused, and neighbours are independent", "[policies]") {
+TEST_CASE("Overlapping registration: it is refused, and neighbours are independent",
+          "[policies][field]") {
     range_rig r;
     const std::array starts{std::size_t{4}, std::size_t{8}};
     const std::array on_device{r.enrol(starts[0], 4), r.enrol(starts[1], 4)};

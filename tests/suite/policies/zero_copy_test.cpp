@@ -56,7 +56,8 @@ TEST_CASE("The zero-copy decision, for every device in every mode", "[policies]"
     check_error(umem::decide_zero_copy({}, automatic), errc::invalid_argument, "no device");
 }
 
-TEST_CASE("Mixed devices: a discrete device turns zero-copy off for its group", "[policies]") {
+TEST_CASE("Mixed devices: a discrete device turns zero-copy off for its group",
+          "[policies][field]") {
     const rig r;
     const std::array others{made_up("Discrete", false, true)};
     const auto plan =

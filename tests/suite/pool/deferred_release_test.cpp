@@ -9,14 +9,13 @@ void check_withheld(const auto& heap, const void* freed, std::size_t bytes) {
     CHECK(heap.stats().pending_bytes >= bytes);
 }
 
-TEMPLATE_TEST_CASE("A block with two users is kept until both have ended", "[pool]", coarse_heap,
-                   device_heap) {
+TEST_CASE("A block with two users is kept until both have ended", "[pool][field]") {
     const std::size_t bytes = GENERATE(from_range(small_and_large));
     const std::size_t first = GENERATE(0UL, 1UL);
     const std::string naming = GENERATE("the block", "the heap", "nothing");
     CAPTURE(bytes, first, naming);
-    const rig r;
-    const auto heap = TestType::make(r.gpu, {}).value();
+    const policy_rig r(reached_by::kernels);
+    const some_heap& heap = r.heap;
     const std::array queues{r.main, r.make_queue()};
     std::array<gate, 2> gates{r.make_gate(), r.make_gate()};
     int* block = new_ints(heap, bytes / sizeof(int));
@@ -38,8 +37,8 @@ TEMPLATE_TEST_CASE("A block with two users is kept until both have ended", "[poo
     CHECK(trims_to_nothing(heap));
 }
 
-TEMPLATE_TEST_CASE("A block is kept for its user among more queues than a word has bits", "[pool]",
-                   coarse_heap, device_heap) {
+TEMPLATE_TEST_CASE("A block is kept for its user among more queues than a word has bits",
+                   "[pool][field]", coarse_heap, device_heap) {
     const rig r;
     if (is_hip_hardware()) {
         return skip("so many streams are not independent of a stalled one");
@@ -56,7 +55,7 @@ TEMPLATE_TEST_CASE("A block is kept for its user among more queues than a word h
     check_withheld(heap, block, mib);
 }
 
-TEMPLATE_TEST_CASE("Late work never lands in a block allocated after the free", "[pool]",
+TEMPLATE_TEST_CASE("Late work never lands in a block allocated after the free", "[pool][field]",
                    coarse_heap, device_heap) {
     const auto order = either_order();
     const rig r(order);
@@ -83,11 +82,10 @@ TEMPLATE_TEST_CASE("Late work never lands in a block allocated after the free", 
     CHECK(read_back(other, ordered) == 8);
 }
 
-TEMPLATE_TEST_CASE("A queue with a recycled handle inherits nothing", "[pool]", coarse_heap,
-                   device_heap) {
+TEST_CASE("A queue with a recycled handle inherits nothing", "[pool][field]") {
     const bool detaches = GENERATE(false, true);
-    const rig r;
-    const auto heap = TestType::make(r.gpu, {}).value();
+    const policy_rig r(reached_by::commands);
+    const some_heap& heap = r.heap;
     gate closed = r.make_gate();
     // Adopting the same driver queue again is the one sure way to get an equal handle.
     const queue_handle native = r.natives.make();
@@ -126,10 +124,9 @@ TEMPLATE_TEST_CASE("A program that never waits reuses its memory", "[pool]", coa
     CHECK(heap.stats().reserved_bytes <= rounds * bytes / 2);
 }
 
-TEMPLATE_TEST_CASE("Work that cannot use a freed block does not hold it", "[pool]", coarse_heap,
-                   device_heap) {
-    const rig r;
-    const auto heap = TestType::make(r.gpu, {.max_bytes = mib, .named_only = true}).value();
+TEST_CASE("Work that cannot use a freed block does not hold it", "[pool][field]") {
+    const policy_rig r(reached_by::commands);
+    const some_heap heap = r.make_heap({.max_bytes = mib, .named_only = true});
     const queue stranger = r.make_queue();
     std::byte* block = new_block(heap, mib);
     use_block(r.main, block);
@@ -162,10 +159,10 @@ TEST_CASE("Memory that a pending kernel was told to declare stays with the heap"
     CHECK(trims_to_nothing(heap));
 }
 
-TEMPLATE_TEST_CASE("A free makes no driver call", "[pool][strict]", coarse_heap, device_heap) {
+TEST_CASE("A free makes no driver call", "[pool][strict]") {
     const std::size_t bytes = GENERATE(from_range(small_and_large));
-    const rig r;
-    std::optional heap = TestType::make(r.gpu, {.max_cached_bytes = 0}).value();
+    const policy_rig r(reached_by::commands);
+    std::optional heap = r.make_heap({.max_cached_bytes = 0});
     const block_list idle = new_blocks(*heap, 4, bytes);
     const block_list busy = new_blocks(*heap, 2, bytes);
     const gate closed = r.make_gate();
@@ -182,18 +179,17 @@ TEMPLATE_TEST_CASE("A free makes no driver call", "[pool][strict]", coarse_heap,
     CHECK(strict::counts().calls == calls);
 }
 
-TEMPLATE_TEST_CASE("A driver callback may free a block and drop its heap", "[pool]", coarse_heap,
-                   device_heap) {
+TEST_CASE("A driver callback may free a block and drop its heap", "[pool][field]") {
     struct parcel {
-        std::optional<TestType> heap;
+        std::optional<some_heap> heap;
         void* block;
         std::promise<bool> freed;
     };
-    const rig r;
+    const policy_rig r(reached_by::commands);
     gate closed = r.make_gate();
     const std::size_t before = strict::counts().live_allocations;
     const auto sent = std::make_shared<parcel>();
-    sent->heap = TestType::make(r.gpu, {}).value();
+    sent->heap = r.make_heap();
     std::future<bool> freed = sent->freed.get_future();
     sent->block = new_busy_block(*sent->heap, mib, r.main, closed);
     const event used = r.main.record().value();

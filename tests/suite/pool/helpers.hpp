@@ -1,7 +1,7 @@
 // What the pool's tests share.
 #pragma once
 
-#include "../rig.hpp"
+#include "../policy_rig.hpp"
 
 #include <algorithm>
 #include <chrono>

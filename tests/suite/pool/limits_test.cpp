@@ -8,10 +8,9 @@ void let_driver_give(std::size_t more_bytes) {
     strict::set_memory_limit(strict::counts().live_bytes + more_bytes);
 }
 
-TEMPLATE_TEST_CASE("Out of memory says what was asked, the limit and where the memory is", "[pool]",
-                   coarse_heap, device_heap) {
-    const rig r;
-    const auto heap = TestType::make(r.gpu, {.max_bytes = 8 * mib}).value();
+TEST_CASE("Out of memory says what was asked, the limit and where the memory is", "[pool]") {
+    const policy_rig r(reached_by::commands);
+    const some_heap heap = r.make_heap({.max_bytes = 8 * mib});
     new_block(heap, 4 * mib);
     std::byte* idle = new_block(heap, mib);
     const gate closed = r.make_gate();
@@ -31,12 +30,11 @@ TEMPLATE_TEST_CASE("Out of memory says what was asked, the limit and where the m
     CHECK(heap.allocate(mib));
 }
 
-TEMPLATE_TEST_CASE("At its limit a heap waits for pending frees that would be enough", "[pool]",
-                   coarse_heap, device_heap) {
+TEST_CASE("At its limit a heap waits for pending frees that would be enough", "[pool]") {
     const std::size_t freed_bytes = GENERATE(4 * kib, mib);
     const std::size_t wanted_bytes = GENERATE(4 * kib, mib);
-    const rig r;
-    const auto heap = TestType::make(r.gpu, {.max_bytes = mib}).value();
+    const policy_rig r(reached_by::commands);
+    const some_heap heap = r.make_heap({.max_bytes = mib});
     const block_list blocks = exhaust(heap, freed_bytes);
     gate closed = r.make_gate();
     r.main.submit([&] { return closed.hold(r.main.native()); }).value();
@@ -46,11 +44,10 @@ TEMPLATE_TEST_CASE("At its limit a heap waits for pending frees that would be en
     CHECK(heap.stats().reserved_bytes <= mib);
 }
 
-TEMPLATE_TEST_CASE("Many queues take turns with most of the limit", "[pool]", coarse_heap,
-                   device_heap) {
+TEST_CASE("Many queues take turns with most of the limit", "[pool][field]") {
     constexpr std::size_t limit = 4 * mib;
-    const rig r;
-    const auto heap = TestType::make(r.gpu, {.max_bytes = limit}).value();
+    const policy_rig r(reached_by::commands);
+    const some_heap heap = r.make_heap({.max_bytes = limit});
     std::vector<queue> queues;
     std::generate_n(std::back_inserter(queues), 16, [&] { return r.make_queue(); });
     for (const std::size_t bytes : {3 * mib, 128 * kib, 3 * mib / 2}) {

@@ -7,10 +7,9 @@
 namespace suite::pool {
 namespace {
 
-TEMPLATE_TEST_CASE("Blocks of any size and alignment lie apart", "[pool]", coarse_heap,
-                   device_heap) {
-    const rig r;
-    const auto heap = TestType::make(r.gpu, {}).value();
+TEST_CASE("Blocks of any size and alignment lie apart", "[pool][field]") {
+    const policy_rig r(reached_by::commands);
+    const some_heap& heap = r.heap;
     std::vector<umem::block_info> blocks;
     for (std::size_t alignment = 1; alignment <= 2 * mib; alignment *= 2) {
         for (const std::size_t bytes : {1UL, 17UL, 129UL, 4097UL, 65535UL, 262145UL, mib + 1}) {
@@ -84,10 +83,9 @@ TEMPLATE_TEST_CASE("Memory that served one size serves any other", "[pool]", coa
     }
 }
 
-TEMPLATE_TEST_CASE("Edge sizes give null or an error that names the limit", "[pool]", coarse_heap,
-                   device_heap) {
-    const rig r;
-    const auto heap = TestType::make(r.gpu, {}).value();
+TEST_CASE("Edge sizes give null or an error that names the limit", "[pool][field]") {
+    const policy_rig r(reached_by::commands);
+    const some_heap& heap = r.heap;
     CHECK(heap.allocate(0).value() == nullptr);
     CHECK(heap.allocate(0, 4096).value() == nullptr);
     CHECK(heap.allocate_on(r.main, 0).value() == nullptr);
@@ -101,6 +99,10 @@ TEMPLATE_TEST_CASE("Edge sizes give null or an error that names the limit", "[po
         check_error(heap.allocate(bytes, 4096), errc::too_large, std::to_string(limit));
         check_error(heap.allocate_on(r.main, bytes), errc::too_large, std::to_string(bytes));
         check_error(heap.reserve(1, bytes), errc::too_large, std::to_string(bytes));
+    }
+    const std::size_t too_many = SIZE_MAX / sizeof(int) + 2; // Times its size, this wraps to 4.
+    for (const std::size_t named : {too_many, limit}) {
+        check_error(heap.make_buffer<int>(too_many), errc::too_large, std::to_string(named));
     }
     check_error(heap.allocate(1, SIZE_MAX / 2 + 1), errc::too_large, "aligned");
     check_error(heap.allocate(limit, 4096), errc::too_large, std::to_string(limit));

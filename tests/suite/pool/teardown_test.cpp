@@ -144,7 +144,7 @@ TEST_CASE("Threads that race with shutdown succeed or are told of it", "[pool]")
     }
 }
 
-TEST_CASE("After abandon nothing calls the driver or waits", "[pool][leaks]") {
+TEST_CASE("After abandon nothing calls the driver or waits", "[pool][leaks][field]") {
     rig r;
     r.audit.leaks_expected = true;
     const queue_handle native = r.natives.make();

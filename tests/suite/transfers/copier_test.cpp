@@ -117,7 +117,7 @@ TEST_CASE("The ring is made when first needed, reused, bounded and released", "[
     CHECK(strict::counts().live_buffers == buffers);
 }
 
-TEST_CASE("Parallel copies each get their own pattern", "[copier]") {
+TEST_CASE("Parallel copies each get their own pattern", "[copier][field]") {
     const bool one_queue = GENERATE(false, true);
     const copier_rig r;
     run_threads(8, [&](std::size_t index) {

@@ -176,15 +176,17 @@ TEST_CASE("Thousands of entries keep their own counts", "[map_table]") {
         host, [&](const int& value) { return r.table.find(&value).value().dynamic_count == 4; }));
 }
 
-/// One thread's target region: it adds 10 to its own int of the rig's array.
-void target_region(const table_rig& r, const queue& on, std::size_t index, auto before_exit) {
-    void* const device = r.table.enter(on, r.host.data(), sizeof r.host, map::to).value();
+/// One thread's target region: it adds 10 to its own int of `host`.
+void target_region(const table_rig& r, const queue& on, std::span<int> host, std::size_t index,
+                   auto before_exit) {
+    void* const device = r.table.enter(on, host.data(), host.size_bytes(), map::to).value();
     add(on, static_cast<int*>(device) + index, 10).value();
     before_exit();
-    r.table.exit(on, r.host.data(), sizeof r.host, map::from).value();
+    r.table.exit(on, host.data(), host.size_bytes(), map::from).value();
 }
 
-TEST_CASE("One variable: no launch precedes the upload, and one exit copies back", "[map_table]") {
+TEST_CASE("One variable: no launch precedes the upload, and one exit copies back",
+          "[map_table][field]") {
     table_rig r;
     gate shut = r.make_gate();
     stall(r.main, shut);
@@ -194,7 +196,7 @@ TEST_CASE("One variable: no launch precedes the upload, and one exit copies back
     std::vector<std::future<void>> threads;
     for (std::size_t index = 0; index < table_rig::size; ++index) {
         threads.push_back(elsewhere([&, index, on = index == 0 ? r.main : r.make_queue()] {
-            target_region(r, on, index, [&] {
+            target_region(r, on, r.host, index, [&] {
                 ++launches;
                 launched.arrive_and_wait();
             });
@@ -214,15 +216,19 @@ TEST_CASE("One variable: no launch precedes the upload, and one exit copies back
     CHECK(strict::counts().bytes_to_host - before.bytes_to_host == counted);
 }
 
-TEST_CASE("One variable: no launch is lost as threads map and unmap it freely", "[map_table]") {
+TEST_CASE("One variable: no launch is lost as threads map and unmap it freely",
+          "[map_table][field]") {
     with_and_without_zero_copy([](table_rig& r) {
-        run_threads(table_rig::size, [&](std::size_t index) {
+        constexpr std::size_t threads = 16;
+        constexpr int rounds = 15;
+        std::vector<int> shared(threads, 1);
+        run_threads(threads, [&](std::size_t index) {
             const queue own = r.make_queue();
-            for (int round = 0; round < 50; ++round) {
-                target_region(r, own, index, [] {});
+            for (int round = 0; round < rounds; ++round) {
+                target_region(r, own, shared, index, [] {});
             }
         });
-        CHECK(r.host == table_rig::ints{501, 502, 503, 504});
+        CHECK(shared == std::vector(threads, 1 + (10 * rounds)));
         CHECK(r.table.size() == 0);
     });
 }

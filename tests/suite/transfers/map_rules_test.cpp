@@ -158,7 +158,8 @@ TEST_CASE("Zero-copy allocates and copies nothing, unless close is required to",
     CHECK(r.host == ints{11, 12, 13, 14});
 }
 
-TEST_CASE("An associated range is copied on request, and no exit removes it", "[map_table]") {
+TEST_CASE("An associated range is copied on request, and no exit removes it",
+          "[map_table][field]") {
     with_and_without_zero_copy([](table_rig& r) {
         const device_heap storage = r.make_device_heap();
         int* const device = new_ints(storage, r.host.size());
