@@ -160,7 +160,7 @@ TEST_CASE("HIP memory: with several devices, a blocked copy holds up no other th
     const device_heap heap = umem::make_heap<umem::DeviceOnly>(both).value();
     const queue on = both.adopt(r.natives.make(non_blocking)).value();
     const auto values = heap.make_buffer_from(std::vector{1}).value();
-    int* pair = new_ints(heap, 2);
+    int* block = new_ints(heap, 4);
     watched_gate held(r);
     stall(on, held);
     on.submit({read_write(values)}, [&] {
@@ -173,9 +173,13 @@ TEST_CASE("HIP memory: with several devices, a blocked copy holds up no other th
             ordering::pending_wait([&] { return outcome_of(values.host(umem::access::read)); });
         CHECK_NOTHROW(on.submit({}, no_work).value());
     }
-    SECTION("between blocks") {
-        on.fill(pair, 0, 2).value(); // Work that has no marker yet.
-        blocked = ordering::pending_wait([&] { return on.copy(pair, pair + 1, sizeof(int)); });
+    SECTION("between blocks, or within a long pattern's fill") {
+        const bool fills = GENERATE(false, true);
+        on.fill(block, 0, 4).value(); // Work that has no marker yet.
+        blocked = ordering::pending_wait([&] {
+            return fills ? on.fill(block, std::array{1, 2}, 2)
+                         : on.copy(block, block + 1, sizeof(int));
+        });
         CHECK(calls_during("hipEventRecord", [&] { heap.trim().value(); }) == 0);
     }
     held.open();

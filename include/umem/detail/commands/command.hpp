@@ -61,7 +61,8 @@ template <backend B, class Command>
 result<void> submit_on(device_state<B>& device, queue_state<B>& queue, const located& memory,
                        std::size_t bytes, call_site where, Command command,
                        bool is_memset = false) {
-    const bool may_block = bytes != 0 && !is_memset && !is_device_only(memory.where.kind);
+    const bool may_block =
+        bytes != 0 && !is_memset && !device.calls.offers().is_on_device(memory.where.kind);
     UMEM_TRY(submit_command(device, queue, {memory.named}, where, may_block, [&](B& calls) {
         return bytes != 0 ? command(calls) : driver_status{};
     }));
