@@ -62,3 +62,4 @@ endforeach
 alias_target('headers-alone', headers_alone)
 
 subdir('suite')
+subdir('soak')

@@ -49,6 +49,11 @@ public:
                    : support::launch(on, kernel, items, pointers_.argument(arguments)...);
     }
 
+    /// For a caller that launches too often to keep a kernel object for each.
+    [[nodiscard]] support::owned_kernel make_kernel(const char* entry) const {
+        return support::opencl_session::make_kernel(program_, entry);
+    }
+
     /// Destroys what had to outlive its work. Called between cases, when no queue or gate is left.
     void tidy() { kernels_.clear(); }
 
