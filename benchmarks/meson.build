@@ -89,6 +89,13 @@ executable(
   dependencies: [harness_dep, support_dep],
 )
 
+executable(
+  'umem-bench-scale',
+  'scale/main.cpp',
+  'pool/new_counter.cpp',
+  dependencies: [harness_dep, support_dep],
+)
+
 # The pool's peers are all optional. mimalloc is looked for at run time.
 peer_deps = [cpp.find_library('dl', required: false)]
 foreach peer : [
