@@ -158,9 +158,18 @@ private:
     /// One that waits for no other stream.
     driver_status find_relay(const origin& from, int device, hipStream_t& found) {
         auto usable = std::find_if(relays_.begin(), relays_.end(), [&](const relay_stream& next) {
-            return next.device == device &&
-                   (next.from == from || hipStreamQuery(next.stream) == hipSuccess);
+            return next.device == device && next.from == from;
         });
+        // A few in turn, or each of many busy streams would ask after all the others.
+        constexpr std::size_t looks = 4;
+        for (std::size_t left = std::min(looks, relays_.size());
+             left > 0 && usable == relays_.end(); --left) {
+            const auto next =
+                relays_.begin() + static_cast<std::ptrdiff_t>(next_asked_++ % relays_.size());
+            if (next->device == device && hipStreamQuery(next->stream) == hipSuccess) {
+                usable = next;
+            }
+        }
         if (usable == relays_.end()) {
             hipStream_t made = nullptr;
             if (const driver_status outcome = hip_create_stream(made); outcome.code != 0) {
@@ -178,6 +187,7 @@ private:
     std::unordered_map<hipEvent_t, home> homes_; // Of those not known to have ended.
     std::map<place, hipEvent_t> unfinished_;     // Of those, the ones that have not moved.
     std::vector<relay_stream> relays_;
+    std::size_t next_asked_ = 0;
 };
 
 } // namespace umem::detail::inline UMEM_HIP_NAMESPACE
