@@ -85,6 +85,9 @@ private:
         }
         const std::lock_guard lock(owner->mutex);
         keeper->unreported.note(failure);
+        if constexpr (std::same_as<Guarded, queue<Backend>>) {
+            owner->busy_queues.add(*keeper); // So that the device's finish reports it too.
+        }
     }
 
     std::optional<queue<Backend>> first_;

@@ -59,10 +59,7 @@ result<heap_state<B>*> range_heap_of(device_state<B>& device, heap_state<B>& own
         {.named_only = owner.options.named_only}, &owner);
     heap.ranges = std::move(ranges);
     if (mirrors) {
-        on_exit drop([&] {
-            heap.mark_dropped();
-            device.handles_dropped.store(true, std::memory_order_release);
-        });
+        on_exit drop([&] { heap.mark_dropped(); });
         heap.companion = ref(&emplace_hidden_heap(device, owner, {.kind = memory_kind::device}));
         heap.companion->mirrored = &heap;
         drop.cancel();

@@ -14,6 +14,8 @@ suite_sources += files(
   'new_block_test.cpp',
   'queue_order_test.cpp',
   'result_test.cpp',
+  'scale_test.cpp',
+  'soak_test.cpp',
   'streaming_test.cpp',
   'threads_test.cpp',
   'unmap_order_test.cpp',

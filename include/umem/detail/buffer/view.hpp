@@ -163,6 +163,9 @@ private:
     std::vector<range> stale_; // What must still come from the device.
 };
 
+/// Half of what the count holds, which leaves room for write-backs.
+inline constexpr std::uint32_t max_open_views = 1U << 31U;
+
 /// Counts one more open view, and returns where `part` is on the host.
 template <backend B>
 result<std::byte*> open_view(buffer_state<B>& buffer, access mode, range part, call_site where) {
@@ -172,6 +175,10 @@ result<std::byte*> open_view(buffer_state<B>& buffer, access mode, range part, c
                             : result<void>{});
     const turn_at alone(device, lock, buffer.opening);
     UMEM_TRY(device.calls.require_open());
+    if (buffer.views.load(std::memory_order_relaxed) >= max_open_views) [[unlikely]] {
+        return fail(errc::too_large, "the buffer has ", max_open_views,
+                    " open views, which is the limit");
+    }
     buffer.views.fetch_add(1, std::memory_order_relaxed);
     if (part.empty()) {
         return nullptr;

@@ -146,7 +146,7 @@ private:
         }
         UMEM_TRY(made);
         if (heap.counters.reserved_bytes - now.pending_bytes > allowed) {
-            enlist(device_->untidy_heaps, heap, heap.listed_untidy);
+            device_->untidy_heaps.add(heap);
         }
         grew_ = true;
         return heap.add(slot_, *made.value(), &wanted_);

@@ -113,6 +113,9 @@ result<slab*> new_slab(device_state<B>& device, device_lock& lock, heap_state<B>
     }
     uncount.cancel();
     ++heap.counters.slabs;
+    if (may_exceed_cache_limit(heap)) {
+        device.untidy_heaps.add(heap);
+    }
     heap.grown_since_take += bytes;
     const std::size_t lead = round_up(address_of(memory.base), page) - address_of(memory.base);
     slab& record = device.slabs.add(blank, static_cast<std::byte*>(memory.base) + lead);

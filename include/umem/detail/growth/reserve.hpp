@@ -109,7 +109,7 @@ result<void> reserve(device_state<B>& device, device_lock& lock, heap_state<B>& 
         heap.add(slot, *spare, nullptr);
     }
     if (!gathered) {
-        enlist(device.untidy_heaps, heap, heap.listed_untidy);
+        device.untidy_heaps.add(heap);
         return gathered;
     }
     heap.kept_bytes = heap.counters.reserved_bytes;

@@ -11,7 +11,7 @@ namespace umem::detail {
 
 template <backend B>
 void mark_active(device_state<B>& device, heap_state<B>& heap) {
-    enlist(device.active_heaps, heap, heap.listed_active);
+    device.active_heaps.add(heap);
 }
 
 /// Starts tracking a slab that is withdrawn from the pool.

@@ -24,8 +24,8 @@ bool can_be_owed(const heap_state<B>& heap) {
 /// Returns finished memory to every active heap, and adds those that are idle to `owed`.
 template <backend B>
 result<void> add_idle_heaps(device_state<B>& device, std::vector<owed_heap<B>>& owed) {
-    for (std::size_t index = device.active_heaps.size(); index-- > 0;) {
-        heap_state<B>& heap = *device.active_heaps[index];
+    for (heap_state<B>* active : device.active_heaps) {
+        heap_state<B>& heap = *active;
         UMEM_TRY(poll_users(heap));
         forget_ended_users(heap);
         if (heap.users.empty()) {
@@ -39,9 +39,7 @@ result<void> add_idle_heaps(device_state<B>& device, std::vector<owed_heap<B>>& 
             continue;
         }
         if (heap.held.empty() && heap.retired.empty()) {
-            heap.listed_active = false;
-            device.active_heaps[index] = device.active_heaps.back();
-            device.active_heaps.pop_back();
+            device.active_heaps.remove(heap);
         } else if (can_be_owed(heap)) {
             owed.push_back({ref(&heap), device.clock});
         }

@@ -63,12 +63,7 @@ bool is_prepared(device_state<B>& device, queue_state<B>& queue) {
             return false;
         }
     }
-    for (const heap_state<B>* heap : device.limited_heaps) [[unlikely]] {
-        if (heap->has_mail()) {
-            return false;
-        }
-    }
-    return true;
+    return device.limited_mail.size() == 0;
 }
 
 /// Everything that must be on the queue, or ordered before it, when the callable runs. If this
@@ -82,9 +77,11 @@ result<void> enqueue_preparations(device_state<B>& device, queue_state<B>& queue
         UMEM_TRY(queue.poll_now_and_then());
         UMEM_TRY(queue.follow_earlier_thread());
     }
-    for (heap_state<B>* heap : device.limited_heaps) {
-        UMEM_TRY(heap->has_mail() ? reclaim_before_submit(device, *heap) : result<void>{});
-    }
+    kept_failure first;
+    for_each_with_mail<B>(device.limited_mail, [&](heap_state<B>& heap) {
+        first.note(reclaim_before_submit(device, heap));
+    });
+    UMEM_TRY(first.take());
     for (heap_state<B>* heap : device.wanted_heaps) {
         if (heap->has_mail()) {
             UMEM_TRY(reclaim_before_submit(device, *heap));
@@ -110,6 +107,7 @@ roll_back(device_state<B>& device, device_lock& lock, queue_state<B>& queue,
     for (const auto& [heap, slabs] : undo) {
         heap_use<B>& use = use_of(*heap, queue);
         enlist(queue.unwaited, use, use.unwaited);
+        device.busy_queues.add(queue);
     }
     const result<void> back = persist([&] {
         return repeat_until_back(device, lock, [&](fence_list<B>& waits) -> result<void> {

@@ -90,7 +90,8 @@ void run_tasks(device_state<B>& device, queue_state<B>& queue) {
     }
     device.callers.leave(slot);
     queue.runs_tasks = false;
-    if (!runs_tasks(device) && std::exchange(device.teardown_owed, false)) {
+    if (device.teardown_owed && !runs_tasks(device)) {
+        device.teardown_owed = false;
         shut_down_unattended(device, lock);
     }
 }
@@ -106,6 +107,7 @@ void ensure_task_thread(device_state<B>& device, queue_state<B>& queue) {
     }
     queue.task_thread = std::thread([owner = ref(&device), &queue] { run_tasks(*owner, queue); });
     queue.runs_tasks = true;
+    device.busy_queues.add(queue);
 }
 
 } // namespace umem::detail

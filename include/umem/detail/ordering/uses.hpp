@@ -10,10 +10,9 @@ namespace umem::detail {
 template <backend B>
 [[gnu::noinline]] heap_use<B>& look_up_use(heap_state<B>& heap, queue_state<B>& queue) {
     reserve_for(heap.users, heap.uses.size() + 1);
-    reserve_for(queue.unwaited, queue.heaps_known + 1);
-    const auto [found, is_new] = heap.uses.try_emplace(&queue, heap_use<B>{&heap, &queue});
-    queue.heaps_known += is_new ? 1 : 0;
-    heap.latest_use = &found->second;
+    reserve_for(queue.unwaited, queue.uses.size() + 1);
+    heap.latest_use = &heap.uses.try_emplace(&queue, heap_use<B>{&heap, &queue}).first->second;
+    queue.uses.add(*heap.latest_use);
     return *heap.latest_use;
 }
 
@@ -25,7 +24,7 @@ heap_use<B>& use_of(heap_state<B>& heap, queue_state<B>& queue) {
 
 template <backend B>
 tick count_submit(device_state<B>& device, queue_state<B>& queue) {
-    enlist(device.busy_queues, queue, queue.listed_busy);
+    device.busy_queues.add(queue);
     queue.count_submit(++device.clock);
     return device.clock;
 }
@@ -70,31 +69,38 @@ void forget_ended_users(heap_state<B>& heap) {
     }
 }
 
-/// A blocking queue stays until its heaps are given back, since a wait on the default queue owes
-/// them.
 template <backend B>
 void forget_idle_queues(device_state<B>& device) {
-    std::erase_if(device.busy_queues, [](queue_state<B>* queue) {
-        queue->listed_busy =
-            !queue->is_idle() || (queue->is_blocking() && !queue->unwaited.empty());
-        return !queue->listed_busy;
-    });
+    for (queue_state<B>* queue : device.busy_queues) {
+        if (!queue->needs_finish()) {
+            device.busy_queues.remove(*queue);
+        }
+    }
 }
 
 /// True if no queue is known to have unfinished work.
 template <backend B>
 bool is_idle(device_state<B>& device) {
     forget_idle_queues(device);
-    return std::all_of(device.busy_queues.begin(), device.busy_queues.end(),
-                       [](const queue_state<B>* queue) { return queue->is_idle(); });
+    for (const queue_state<B>* queue : device.busy_queues) {
+        if (!queue->is_idle()) {
+            return false;
+        }
+    }
+    return true;
 }
 
-/// The blocking queues that a command on the default queue would now wait for.
+/// The blocking queues that a command on the default queue would now wait for. One counts until its
+/// heaps are given back, since a wait on the default queue owes them.
 template <backend B>
 std::vector<queue_state<B>*> busy_blocking_queues(device_state<B>& device) {
     forget_idle_queues(device);
-    std::vector<queue_state<B>*> blocking = device.busy_queues;
-    std::erase_if(blocking, [](const queue_state<B>* queue) { return !queue->is_blocking(); });
+    std::vector<queue_state<B>*> blocking;
+    for (queue_state<B>* queue : device.busy_queues) {
+        if (queue->is_blocking() && (!queue->is_idle() || !queue->unwaited.empty())) {
+            blocking.push_back(queue);
+        }
+    }
     return blocking;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <umem/detail/host_memory.hpp>
+#include <umem/detail/notice_board.hpp>
 #include <umem/detail/pool/shard.hpp>
 
 #include <atomic>
@@ -119,6 +120,19 @@ public:
     }
 
     [[nodiscard]] bool has_mail() const { return mail_.load(std::memory_order_relaxed) != 0; }
+
+    /// Takes the pool off its board, unless it has mail. Needs the device's lock.
+    void review_mail_notice() {
+        mail_board->remove(mail_notice);
+        // A write, so that a free either comes before it or finds that it must post.
+        if (mail_.fetch_or(0, std::memory_order_acq_rel) != 0) {
+            mail_board->post(mail_notice);
+        }
+    }
+
+    /// Names the pool whenever it has mail. Set before the first free.
+    notice_board<block_pool>* mail_board = nullptr;
+    notice<block_pool> mail_notice{this};
 
     const memory_kind kind;
 
@@ -267,7 +281,7 @@ private:
     [[gnu::noinline]] bool hand_in(shard& via, const handed_in& item) {
         const bool noted = fits_in_memory([&] { via.inbox.push_back(item); });
         if (via.inbox.size() == 1) {
-            mail_.fetch_or(via.bit, std::memory_order_acq_rel);
+            raise_mail(via.bit);
         }
         return noted;
     }
@@ -280,7 +294,12 @@ private:
 
     [[gnu::cold, gnu::noinline]] void ask_for_search() {
         has_stranded_.store(true, std::memory_order_release);
-        mail_.fetch_or(1, std::memory_order_acq_rel);
+        raise_mail(1);
+    }
+
+    void raise_mail(std::uint64_t senders) {
+        mail_.fetch_or(senders, std::memory_order_acq_rel);
+        mail_board->post(mail_notice);
     }
 };
 

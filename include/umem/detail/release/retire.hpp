@@ -108,15 +108,32 @@ void collect_frees(device_state<B>& device, heap_state<B>& heap) {
     });
 }
 
+/// Calls `collect(heap)` on each heap that is on `board` and has mail.
+template <backend B, class Collect>
+void for_each_with_mail(notice_board<block_pool>& board, Collect collect) {
+    for (std::size_t left = board.size(); left > 0; --left) {
+        auto& heap = static_cast<heap_state<B>&>(board.oldest());
+        if (heap.has_mail()) {
+            collect(heap);
+        }
+        heap.review_mail_notice();
+    }
+}
+
+template <backend B>
+void collect_all_frees(device_state<B>& device) {
+    for (notice_board<block_pool>* board : {&device.limited_mail, &device.other_mail}) {
+        for_each_with_mail<B>(*board, [&](heap_state<B>& heap) { collect_frees(device, heap); });
+    }
+}
+
 /// Counts the queue's ordered frees, so that a fence placed next is behind them.
 template <backend B>
 void collect_frees_on(device_state<B>& device, queue_state<B>& queue) {
     if (queue.has_ordered_frees.load(std::memory_order_relaxed) &&
         queue.has_ordered_frees.exchange(false, std::memory_order_acquire)) {
         on_exit some_left([&] { queue.has_ordered_frees.store(true, std::memory_order_release); });
-        for (const ref<heap_state<B>>& heap : device.heaps) {
-            collect_frees(device, *heap);
-        }
+        collect_all_frees(device);
         some_left.cancel();
     }
 }

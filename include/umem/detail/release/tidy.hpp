@@ -15,9 +15,7 @@ result<void> detach(device_state<B>& device, queue_state<B>& queue) {
     if (!queue.is_attached()) {
         return {};
     }
-    for (const ref<heap_state<B>>& heap : device.heaps) {
-        collect_frees(device, *heap); // A queue-ordered free may name it.
-    }
+    collect_all_frees(device); // A queue-ordered free may name it.
     if (device.calls.status() != device_status::lost) {
         UMEM_TRY(queue.is_idle() ? result<void>{} : queue.require_not_capturing());
         UMEM_TRY(queue.is_idle() ? result<void>{} : queue.keep_order());
@@ -36,26 +34,32 @@ void forget_queue(device_state<B>& device, queue_state<B>& queue) {
     if (queue.task_thread.joinable()) {
         queue.task_thread.join();
     }
-    for (const ref<heap_state<B>>& heap : device.heaps) {
-        collect_frees(device, *heap);
-    }
-    for (const ref<heap_state<B>>& heap : device.heaps) {
-        forget_ended_users(*heap);
-        heap->uses.erase(&queue);
-        heap->latest_use = nullptr;
+    collect_all_frees(device);
+    for (heap_use<B>* use : queue.uses) {
+        heap_state<B>& heap = *use->heap;
+        if (use->pending) {
+            forget_ended_users(heap);
+        }
+        queue.uses.remove(*use);
+        heap.uses.erase(&queue);
+        heap.latest_use = nullptr;
     }
     device.orphaned.note(queue.unreported.take());
     queue.unwaited.clear();
     queue.latest_buffers.clear();
-    std::erase(device.busy_queues, &queue);
-    std::erase_if(device.queues, [&](const auto& next) { return next.get() == &queue; });
+    device.busy_queues.remove(queue);
+    device.dropped_queues.remove(queue);
+    device.queue_drops.remove(queue.drop_notice);
+    remove_from(device.queues, queue);
 }
 
 template <backend B>
 void forget_heap(device_state<B>& device, heap_state<B>& heap) {
     for (auto& [queue, use] : heap.uses) {
-        std::erase(queue->unwaited, &use);
-        --queue->heaps_known;
+        queue->uses.remove(use);
+        if (use.unwaited) {
+            std::erase(queue->unwaited, &use);
+        }
     }
     heap.uses.clear();
     heap.held.clear();
@@ -67,51 +71,55 @@ void forget_heap(device_state<B>& device, heap_state<B>& heap) {
     if (heap.ranges && heap.companion) {
         heap.companion->mirrored = nullptr;
         heap.companion->mark_dropped(); // No work uses the mirrors any more.
-        enlist(device.untidy_heaps, *heap.companion, heap.companion->listed_untidy);
+        device.untidy_heaps.add(*heap.companion);
     }
-    for (auto* list : {&device.active_heaps, &device.untidy_heaps, &device.wanted_heaps,
-                       &device.range_heaps, &device.limited_heaps, &device.checked_heaps}) {
+    for (auto* list : {&device.wanted_heaps, &device.range_heaps, &device.checked_heaps}) {
         std::erase(*list, &heap);
     }
-    std::erase_if(device.heaps, [&](const auto& next) { return next.get() == &heap; });
+    device.active_heaps.remove(heap);
+    device.untidy_heaps.remove(heap);
+    device.heap_drops.remove(heap.drop_notice);
+    heap.mail_board->remove(heap.mail_notice);
+    remove_from(device.heaps, heap);
 }
 
-/// Notices dropped handles, and forgets dropped queues once their work has ended. Never blocks.
+/// Forgets a dropped queue if its work has ended, and else puts it last in line.
 template <backend B>
-result<void> sweep(device_state<B>& device) {
-    if (device.handles_dropped.load(std::memory_order_relaxed) &&
-        device.handles_dropped.exchange(false, std::memory_order_acquire)) {
-        for (const ref<heap_state<B>>& heap : device.heaps) {
-            if (heap->dropped.load(std::memory_order_acquire)) {
-                std::erase(device.public_heaps, heap.get());
-                enlist(device.untidy_heaps, *heap, heap->listed_untidy);
-            }
-        }
-        for (const ref<queue_state<B>>& queue : device.queues) {
-            if (queue->handles.load(std::memory_order_acquire) == 0) {
-                enlist(device.dropped_queues, *queue, queue->listed_dropped);
-            }
-        }
+result<void> sweep_queue(device_state<B>& device, queue_state<B>& queue) {
+    device.dropped_queues.remove(queue);
+    if (queue.handles.load(std::memory_order_acquire) != 0) {
+        return {}; // It was adopted again.
     }
-    for (std::size_t index = device.dropped_queues.size(); index-- > 0;) {
-        queue_state<B>& queue = *device.dropped_queues[index];
-        const bool adopted_again = queue.handles.load(std::memory_order_acquire) != 0;
-        if (!adopted_again) {
-            device.mutex.collect_receipt(); // Its last submit may have ended since the lock.
-            if (const result<void> detached = detach(device, queue); !failed_by_capture(detached)) {
-                UMEM_TRY(detached);
-            }
-            UMEM_TRY(queue.poll());
-        }
-        if (adopted_again) {
-            queue.listed_dropped = false;
-        } else if (!queue.is_attached() && queue.is_idle() && !queue.runs_tasks) {
-            forget_queue(device, queue);
-        } else {
-            continue;
-        }
-        device.dropped_queues[index] = device.dropped_queues.back();
-        device.dropped_queues.pop_back();
+    device.dropped_queues.add(queue);
+    device.mutex.collect_receipt(); // Its last submit may have ended since the lock.
+    if (const result<void> detached = detach(device, queue); !failed_by_capture(detached)) {
+        UMEM_TRY(detached);
+    }
+    UMEM_TRY(queue.poll());
+    if (!queue.is_attached() && queue.is_idle() && !queue.runs_tasks) {
+        forget_queue(device, queue);
+    }
+    return {};
+}
+
+/// Notices dropped handles, and forgets dropped queues once their work has ended. It asks after
+/// at most `most_earlier` of those that it noticed before. Never blocks.
+template <backend B>
+result<void> sweep(device_state<B>& device, std::size_t most_earlier = unlimited) {
+    for (std::size_t left = device.heap_drops.size(); left > 0; --left) {
+        heap_state<B>& heap = device.heap_drops.oldest();
+        device.heap_drops.remove(heap.drop_notice);
+        device.public_heaps.remove(heap);
+        device.untidy_heaps.add(heap);
+    }
+    for (std::size_t left = std::min(most_earlier, device.dropped_queues.size()); left > 0;
+         --left) {
+        UMEM_TRY(sweep_queue(device, *device.dropped_queues.oldest()));
+    }
+    for (std::size_t left = device.queue_drops.size(); left > 0; --left) {
+        queue_state<B>& queue = device.queue_drops.oldest();
+        device.queue_drops.remove(queue.drop_notice);
+        UMEM_TRY(sweep_queue(device, queue));
     }
     return {};
 }
@@ -133,24 +141,38 @@ inline constexpr std::size_t max_postponed_bytes = 256 * mib;
 /// waits even for work that umem never saw frees only under `always`.
 enum class stall : std::uint8_t { never, past_limit, always };
 
+/// Frees do not say when they empty a slab, so such a heap stays untidy.
+template <backend B>
+bool may_exceed_cache_limit(const heap_state<B>& heap) {
+    return heap.counters.reserved_bytes > heap.options.max_cached_bytes;
+}
+
 /// Frees what is due from one heap. True if nothing more will be.
 template <backend B>
 result<bool> tidy_heap(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
                        bool may_free) {
-    if (!heap.dropped.load(std::memory_order_acquire)) {
+    const bool dropped = heap.dropped.load(std::memory_order_acquire);
+    // Since the caller listed it, another thread may have begun to free it, or have forgotten it.
+    // Its slabs' records then serve other heaps.
+    if (!device.untidy_heaps.contains(heap) || (dropped && heap.resizing != 0)) {
+        return false;
+    }
+    if (!dropped) {
         const std::size_t due = surplus(heap);
         if (due != 0 && may_free) {
             UMEM_TRY(free_spares(device, lock, heap, due));
         }
-        return (due == 0 || may_free) && heap.options.max_cached_bytes == unlimited;
+        return (due == 0 || may_free) && !may_exceed_cache_limit(heap);
     }
     UMEM_TRY(watch_users(heap));
     UMEM_TRY(poll_heap(device, heap));
     if ((may_free || !heap.holds_driver_memory()) && heap.users.empty() && heap.lanes.empty() &&
         heap.resizing == 0 && heap.graph_holds.empty()) {
-        std::erase(device.public_heaps, &heap);
-        std::erase(device.active_heaps, &heap);
-        std::erase(device.limited_heaps, &heap);
+        // Nothing may lead another thread to its slabs while they are being freed.
+        heap.flush_caches();
+        collect_frees(device, heap);
+        device.public_heaps.remove(heap);
+        device.active_heaps.remove(heap);
         heap.retired.clear();
         heap.quarantine.clear();
         UMEM_TRY(free_heap(device, lock, heap));
@@ -180,13 +202,10 @@ result<void> tidy(device_state<B>& device, device_lock& lock, stall allowed) {
         may_free = idle.value();
     }
     for (const ref<heap_state<B>>& heap : untidy) {
-        if (heap->resizing != 0 && heap->dropped.load()) {
-            continue; // Another thread is freeing it.
-        }
         const result<bool> done = tidy_heap(device, lock, *heap, may_free);
         UMEM_TRY(done);
-        if (done.value() && !heap->dropped.load() && std::exchange(heap->listed_untidy, false)) {
-            std::erase(device.untidy_heaps, heap.get());
+        if (done.value() && !heap->dropped.load()) {
+            device.untidy_heaps.remove(*heap);
         }
     }
     return {};

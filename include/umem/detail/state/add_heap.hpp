@@ -80,26 +80,21 @@ heap_state<B>& emplace_heap(device_state<B>& device, memory_plan plan, heap_opti
     const auto made = make_ref<heap_state<B>>(device.slabs, plan, options,
                                               max_slab / slab_alignment * slab_alignment);
     heap_state<B>& heap = *made;
-    heap.drop_signal = &device.handles_dropped;
+    heap.drop_board = &device.heap_drops;
+    heap.mail_board = options.max_bytes != unlimited ? &device.limited_mail : &device.other_mail;
     heap.calls = &device.calls;
     heap.family = relative != nullptr ? relative->family : make_ref<heap_family<B>>();
     reserve_one_more(heap.family->members);
     add_page_guard(device, heap);
 
-    device.heaps.push_back(made);
+    keep_in(device.heaps, made);
     heap.family->members.push_back(&heap);
     if (options.checked) {
         device.checked_heaps.push_back(&heap);
         device.claims_need_care = true;
     }
     if (!options.named_only) {
-        device.public_heaps.push_back(&heap);
-    }
-    if (options.max_bytes != unlimited) {
-        device.limited_heaps.push_back(&heap);
-    }
-    if (options.max_cached_bytes != unlimited) {
-        enlist(device.untidy_heaps, heap, heap.listed_untidy);
+        device.public_heaps.add(heap);
     }
     return heap;
 }

@@ -8,13 +8,14 @@ namespace umem::detail {
 template <backend B>
 result<queue_state<B>*> adopt_queue(device_state<B>& device, typename B::queue_type native) {
     UMEM_TRY(device.calls.require_open());
-    UMEM_TRY(sweep(device));
+    constexpr std::size_t looks = 2; // Keeps up with the drops, however many are still busy.
+    UMEM_TRY(sweep(device, looks));
     native = B::canonical(native);
     // What is attached has not been destroyed, so an equal handle is the same queue.
     if (const auto known = device.attached.find(native); known != device.attached.end()) {
         return known->second;
     }
-    reserve_for_queue(device);
+    reserve_one_more(device.queues);
     const result<queue_traits> traits = device.calls.adopt_queue(native);
     UMEM_TRY(traits);
     on_exit release(
@@ -24,7 +25,7 @@ result<queue_state<B>*> adopt_queue(device_state<B>& device, typename B::queue_t
         device.attached.emplace(native, made.get());
     }
     release.cancel();
-    queue_state<B>& queue = *device.queues.emplace_back(made);
+    queue_state<B>& queue = keep_in(device.queues, made);
     queue.device = &device;
     queue.update_plainness();
     queue.bit = std::uint64_t{1} << (device.queues_adopted++ % 64);

@@ -70,10 +70,14 @@ struct device_state : counted {
     driver<B> calls;
     caller_set callers{slabs.slots};
 
-    std::atomic<std::size_t> handles{0};      ///< To it, and to its queues, heaps and events.
-    std::atomic<bool> handles_dropped{false}; ///< A queue or heap has lost its last one.
-    std::atomic<bool> has_ranges{false};      ///< A range has been registered.
-    std::atomic<bool> zero_copy{false};       ///< Work may use any host memory.
+    std::atomic<std::size_t> handles{0}; ///< To it, and to its queues, heaps and events.
+    std::atomic<bool> has_ranges{false}; ///< A range has been registered.
+    std::atomic<bool> zero_copy{false};  ///< Work may use any host memory.
+
+    notice_board<queue_state<B>> queue_drops; ///< Those that have lost their last handle.
+    notice_board<heap_state<B>> heap_drops;
+    notice_board<block_pool> limited_mail; ///< Heaps with `max_bytes` that may have mail.
+    notice_board<block_pool> other_mail;
 
     alignas(cache_line) device_mutex mutex;
     unsigned threads_away = 0; ///< In a call but unlocked, apart from the one with the receipt.
@@ -90,8 +94,9 @@ struct device_state : counted {
 
     std::vector<ref<queue_state<B>>> queues;
     std::unordered_map<typename B::queue_type, queue_state<B>*> attached;
-    std::vector<queue_state<B>*> busy_queues; ///< Those that may not be idle.
-    std::vector<queue_state<B>*> dropped_queues;
+    /// Each one that `needs_finish`, and some that no longer do.
+    roster<queue_state<B>, &queue_state<B>::busy_hook> busy_queues;
+    roster<queue_state<B>, &queue_state<B>::dropped_hook> dropped_queues;
     std::uint64_t queues_adopted = 0;
     queue_state<B>* default_queue = nullptr; ///< While that is attached.
 
@@ -99,11 +104,13 @@ struct device_state : counted {
     std::unordered_map<std::thread::id, const queue_state<B>*> awaited_turns;
 
     std::vector<ref<heap_state<B>>> heaps;
-    std::vector<heap_state<B>*> public_heaps;  ///< Those that are not `named_only`.
-    std::vector<heap_state<B>*> active_heaps;  ///< With work, held slabs or retired blocks.
-    std::vector<heap_state<B>*> untidy_heaps;  ///< With memory that may be due to the driver.
-    std::vector<heap_state<B>*> range_heaps;   ///< Those that hold registered ranges.
-    std::vector<heap_state<B>*> limited_heaps; ///< Those with `max_bytes`.
+    /// Those that are not `named_only`.
+    roster<heap_state<B>, &heap_state<B>::public_hook> public_heaps;
+    /// With work, held slabs or retired blocks.
+    roster<heap_state<B>, &heap_state<B>::active_hook> active_heaps;
+    /// With memory that may be due to the driver.
+    roster<heap_state<B>, &heap_state<B>::untidy_hook> untidy_heaps;
+    std::vector<heap_state<B>*> range_heaps; ///< Those that hold registered ranges.
     std::vector<heap_state<B>*> checked_heaps;
 
     std::unordered_set<buffer_state<B>*> write_back_buffers;
@@ -166,19 +173,24 @@ private:
 template <backend B>
 void reserve_for_heap(device_state<B>& device) {
     reserve_one_more(device.heaps);
-    for (auto* list :
-         {&device.public_heaps, &device.active_heaps, &device.untidy_heaps, &device.range_heaps,
-          &device.limited_heaps, &device.checked_heaps, &device.wanted_heaps}) {
+    for (auto* list : {&device.range_heaps, &device.checked_heaps, &device.wanted_heaps}) {
         reserve_for(*list, device.heaps.size() + 1);
     }
 }
 
-/// The same for a queue.
-template <backend B>
-void reserve_for_queue(device_state<B>& device) {
-    reserve_one_more(device.queues);
-    reserve_for(device.dropped_queues, device.queues.size() + 1);
-    reserve_for(device.busy_queues, device.queues.size() + 2); // And umem's own.
+/// Makes `list` an owner of `added`. It has room.
+template <class State>
+State& keep_in(std::vector<ref<State>>& list, const ref<State>& added) {
+    added->place = list.size();
+    return *list.emplace_back(added);
+}
+
+/// May destroy `removed`.
+template <class State>
+void remove_from(std::vector<ref<State>>& list, State& removed) {
+    list.back()->place = removed.place;
+    std::swap(list[removed.place], list.back());
+    list.pop_back();
 }
 
 /// Makes an in-order queue of umem's own, unless `made` already holds one.
@@ -188,7 +200,6 @@ result<void> ensure_own_queue(device_state<B>& device, ref<queue_state<B>>& made
         typename B::queue_type queue{};
         const own_queue_role role =
             &made == &device.own_queue ? own_queue_role::prompt : own_queue_role::waiting;
-        reserve_for_queue(device);
         UMEM_TRY(device.calls.call([&](B& calls) { return calls.create_queue(queue, role); }));
         on_exit destroy(
             [&] { device.calls.unless_abandoned([&](B& calls) { calls.destroy_queue(queue); }); });

@@ -17,18 +17,18 @@ struct owns_handle {
 
     template <backend B>
     static void drop(queue_state<B>* queue) noexcept {
-        device_state<B>* device = queue->device;
-        if (was_last(*queue)) {
-            device->handles_dropped.store(true, std::memory_order_release);
+        for (std::size_t seen = queue->handles.load(std::memory_order_relaxed); seen > 1;) {
+            if (queue->handles.compare_exchange_weak(seen, seen - 1, std::memory_order_acq_rel)) {
+                return;
+            }
         }
+        queue->device->queue_drops.post_if(queue->drop_notice, [&] { return was_last(*queue); });
     }
 
     template <backend B>
     static void drop(heap_state<B>* heap) noexcept {
         if (was_last(*heap)) {
-            std::atomic<bool>* signal = heap->drop_signal;
-            heap->mark_dropped(); // Others may now delete it.
-            signal->store(true, std::memory_order_release);
+            heap->mark_dropped();
         }
     }
 

@@ -121,7 +121,8 @@ struct heap_state : pool, counted {
         return counters.slabs != 0 || (ranges && ranges->any_pinned() != nullptr);
     }
 
-    /// Needs no lock, since nothing can allocate or register without a handle.
+    /// Needs no lock, since nothing can allocate or register without a handle. Once it returns,
+    /// another thread may destroy the heap.
     void mark_dropped() {
         if (faults) {
             faults->stop();
@@ -133,9 +134,13 @@ struct heap_state : pool, counted {
             }
         }
         if (companion) {
-            companion->dropped.store(true, std::memory_order_release);
+            companion->announce_drop();
         }
-        dropped.store(true, std::memory_order_release);
+        announce_drop();
+    }
+
+    void announce_drop() {
+        drop_board->post_if(drop_notice, [this] { return !dropped.exchange(true); });
     }
 
     const memory_plan plan;
@@ -147,8 +152,15 @@ struct heap_state : pool, counted {
     driver<B>* calls = nullptr;
 
     std::atomic<std::size_t> handles{0};
-    std::atomic<bool> dropped{false};         ///< Its last handle has gone.
-    std::atomic<bool>* drop_signal = nullptr; ///< Tells the device so.
+    std::atomic<bool> dropped{false};               ///< Its last handle has gone.
+    notice_board<heap_state>* drop_board = nullptr; ///< Tells the device so.
+
+    // Its places in the device's lists.
+    ring_hook<heap_state> public_hook;
+    ring_hook<heap_state> active_hook;
+    ring_hook<heap_state> untidy_hook;
+    notice<heap_state> drop_notice{this};
+    std::size_t place = 0;
 
     // Who uses it.
     std::unordered_map<queue_state<B>*, heap_use<B>> uses;
@@ -156,9 +168,8 @@ struct heap_state : pool, counted {
     heap_use<B>* latest_use = nullptr;
     tick last_submit = 0;
     tick last_whole = 0;
-    tick idle_until = 0;       ///< All its work up to here has ended.
-    std::uint64_t owed_by = 0; ///< The latest wait that added it.
-    bool listed_active = false;
+    tick idle_until = 0;         ///< All its work up to here has ended.
+    std::uint64_t owed_by = 0;   ///< The latest wait that added it.
     unsigned starting_tasks = 0; ///< Host tasks that wait for callables to return.
 
     // What the submit being prepared wants of it.
@@ -204,7 +215,6 @@ struct heap_state : pool, counted {
     std::size_t grown_since_take = 0;
     std::size_t kept_bytes = 0; ///< What `reserve` asked to keep.
     unsigned resizing = 0;      ///< Threads that are allocating or freeing a slab, unlocked.
-    bool listed_untidy = false;
 };
 
 } // namespace umem::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/detail/notice_board.hpp>
 #include <umem/detail/state/buffer_state.hpp>
 #include <umem/detail/state/capture_state.hpp>
 #include <umem/detail/state/task_list.hpp>
@@ -26,6 +27,7 @@ struct heap_use {
     std::uint64_t ordered_after = 0; ///< How many of the heap's transfers the queue is behind.
     bool pending = false;            ///< It is in the heap's `users`.
     bool unwaited = false;           ///< It is in the queue's `unwaited`.
+    ring_hook<heap_use> queue_hook{};
 };
 
 /// A queue, the user's or umem's own. Guarded by the device's lock, except for the atomics.
@@ -53,6 +55,12 @@ struct queue_state : counted, timeline<B> {
         is_plain = this->in_order() && !marks_each_submit() && latest_buffers.empty();
     }
 
+    /// False if a wait for it would have nothing to wait for, give back, report or join.
+    [[nodiscard]] bool needs_finish() const {
+        return !this->is_idle() || !unwaited.empty() || !this->unreported.empty() ||
+               task_thread.joinable();
+    }
+
     /// Needs no lock.
     [[nodiscard]] bool awaits_capture() const {
         return capturing_backend<B> && has_capture.load(std::memory_order_relaxed);
@@ -65,12 +73,16 @@ struct queue_state : counted, timeline<B> {
     std::atomic<bool> has_ordered_frees{false}; ///< Some heap's mail may name it.
     tick last_host_use = 0; ///< The latest submit that could use ordinary host memory.
     bool is_plain = false;  ///< It needs no command of umem's around a submit.
-    bool listed_busy = false;
-    bool listed_dropped = false;
+
+    // Its places in the device's lists.
+    ring_hook<queue_state> busy_hook;
+    ring_hook<queue_state> dropped_hook;
+    notice<queue_state> drop_notice{this};
+    std::size_t place = 0;
 
     /// The heaps that it has used since a wait on it last gave them back.
     std::vector<heap_use<B>*> unwaited;
-    std::size_t heaps_known = 0; ///< How many heaps have a `heap_use` for it.
+    roster<heap_use<B>, &heap_use<B>::queue_hook> uses; ///< Of every heap that it has used.
 
     /// What its latest submit named. A view of one must not wait for later submits too.
     std::vector<ref<buffer_state<B>>> latest_buffers;
