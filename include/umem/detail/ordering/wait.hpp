@@ -51,15 +51,13 @@ result<void> finish_using(device_state<B>& device, device_lock& lock, const void
 template <backend B>
 result<void> finish_device(device_state<B>& device, device_lock& lock) {
     UMEM_TRY(device.calls.require_open());
-    for (const ref<heap_state<B>>& heap : device.heaps) {
-        collect_frees(device, *heap);
-    }
+    collect_all_frees(device);
+    forget_idle_queues(device);
     drain<B> wait(device, true);
     std::vector<ref<queue_state<B>>> queues;
-    for (const ref<queue_state<B>>& queue : device.queues) {
-        if (!queue->is_idle() || !queue->unwaited.empty() || !queue->unreported.empty() ||
-            queue->task_thread.joinable()) {
-            queues.push_back(queue);
+    for (queue_state<B>* queue : device.busy_queues) {
+        if (queue != device.own_queue.get()) {
+            queues.emplace_back(queue);
             wait.add_queue(*queue, false);
         }
     }
