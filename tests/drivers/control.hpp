@@ -113,6 +113,22 @@ void restore_device();
 void set_memory_limit(std::size_t bytes);
 /// Lowers the largest allocation that devices report and allow.
 void set_max_alloc_size(std::size_t bytes);
+/// Allocations take turns in the first `bytes` of address space while they fit there. That spares
+/// the kernel most of its work, but a stale pointer soon points into a live allocation.
+void recycle_addresses(std::size_t bytes);
+
+/// When a command runs, once all that it must follow have ended. Under all but the first it runs
+/// inside a driver call, so one thread's program is repeatable, and no kernel may wait for the
+/// host.
+enum class schedule : std::uint8_t {
+    threads, ///< At once, on the driver's own threads. The default.
+    eager,   ///< At the start of the next driver call, oldest first.
+    late,    ///< Only when a wait, a callback or repeated queries need it, newest first.
+    random,  ///< At random driver calls and in random order, by the seed.
+};
+
+/// No thread may be waiting in the driver, unless `order` is schedule::threads.
+void set_schedule(schedule order, std::uint64_t seed = 0);
 
 /// Undoes every setting, those of the driver's own control header too. Counts and breaches stay.
 void reset();

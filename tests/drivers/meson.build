@@ -1,6 +1,11 @@
 drivers_include = include_directories('.')
 driver_build = ['optimization=1'] # Unoptimised, the drivers take half of the suite's time.
-common_sources = files('common/control.cpp', 'common/state.cpp', 'common/twin_pages.cpp')
+common_sources = files(
+  'common/control.cpp',
+  'common/scheduler.cpp',
+  'common/state.cpp',
+  'common/twin_pages.cpp',
+)
 
 if opencl_dep.found()
   subdir('strict_opencl')

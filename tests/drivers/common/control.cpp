@@ -1,3 +1,4 @@
+#include "scheduler.hpp"
 #include "state.hpp"
 
 #include <algorithm>
@@ -77,9 +78,20 @@ void set_max_alloc_size(std::size_t bytes) {
     state().settings.max_alloc_size = std::min(bytes, device_settings::largest_allocation);
 }
 
+void recycle_addresses(std::size_t bytes) {
+    const std::lock_guard lock{state().mutex};
+    state().settings.recycled_bytes = bytes;
+}
+
+void set_schedule(schedule order, std::uint64_t seed) {
+    const std::lock_guard lock{state().mutex};
+    scheduler::choose(order, seed);
+}
+
 void reset() {
     const std::lock_guard lock{state().mutex};
     state().settings = {};
+    scheduler::choose(schedule::threads, 0);
     reset_own_settings();
 }
 

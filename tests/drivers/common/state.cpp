@@ -1,5 +1,7 @@
 #include "state.hpp"
 
+#include "scheduler.hpp"
+
 namespace strict {
 
 driver_state& state() {
@@ -7,6 +9,7 @@ driver_state& state() {
 }
 
 void count_call(std::string_view function) {
+    scheduler::before_call();
     ++state().counts.calls;
     ++state().calls[function];
 }

@@ -34,6 +34,7 @@ struct device_settings {
     bool lost = false;
     std::size_t memory_limit = SIZE_MAX;
     std::size_t max_alloc_size = largest_allocation;
+    std::size_t recycled_bytes = 0;
 };
 
 struct driver_state {

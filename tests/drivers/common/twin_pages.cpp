@@ -85,7 +85,8 @@ std::unique_ptr<twin_pages> twin_pages::create(std::size_t bytes) {
     arena& space = the_arena();
     const std::size_t size = (bytes + page_size() - 1) / page_size() * page_size();
     auto offset = space.find_gap(space.cursor, size);
-    if (!offset) {
+    if (const std::size_t recycled = state().settings.recycled_bytes;
+        !offset || (recycled != 0 && *offset + size > recycled)) {
         offset = space.find_gap(0, size);
     }
     if (!offset) {
@@ -112,6 +113,9 @@ int twin_pages::protect(void* begin, std::size_t bytes, int protection) {
 
 twin_pages::~twin_pages() {
     for (const std::size_t offset : {offset_, arena_size + offset_}) {
+        if (offset_ + size_ <= state().settings.recycled_bytes) {
+            break;
+        }
         checked(fallocate(the_arena().file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
                           static_cast<off_t>(offset), static_cast<off_t>(size_)),
                 "strict driver: fallocate");

@@ -1,6 +1,6 @@
 #include "command.hpp"
 
-#include "../common/worker_pool.hpp"
+#include "../common/scheduler.hpp"
 
 #include <utility>
 
@@ -11,6 +11,18 @@ struct threads {
     strict::worker_pool devices{64}; ///< Kernels may spin on each other or on the host.
     strict::worker_pool callbacks{SIZE_MAX};
 };
+
+namespace scheduler = strict::scheduler;
+
+scheduler::goal goal_of(const command_ptr& target) {
+    return {target.get(), [target] { return target->ended; }};
+}
+
+/// A marker takes no time, but a schedule may delay one that the application enqueued.
+bool ends_at_once(const command& next) {
+    return next.failed_at_reset ||
+           (std::holds_alternative<marker>(next.what) && !(next.self && scheduler::is_steering()));
+}
 
 void inherit_failure(command& later, const command& earlier) {
     if (earlier.failed_at_reset == reset_count()) {
@@ -31,6 +43,7 @@ std::vector<command_ptr> mark_ended(command& done) {
     done.ended = true;
     done.operands.clear();
     done.end_signal.notify_all();
+    scheduler::note_change();
     if (done.on_end) {
         std::exchange(done.on_end, nullptr)();
     }
@@ -48,15 +61,19 @@ void count_ends(std::vector<command_ptr> waiting) {
         if (--next->awaited_ends != 0) {
             continue;
         }
-        if (next->failed_at_reset || std::holds_alternative<marker>(next->what)) {
+        if (ends_at_once(*next)) {
             const auto freed = mark_ended(*next);
             waiting.insert(waiting.end(), freed.begin(), freed.end());
             continue;
         }
-        strict::immortal<threads>().devices.post([next] {
+        const auto run = [next] {
             execute(*next);
             count_ends(mark_ended(*next));
-        });
+        };
+        const auto leads_to = [first = next.get()](const void* last) {
+            return scheduler::leads_to(*first, last, &command::followers);
+        };
+        scheduler::start(strict::immortal<threads>().devices, {run, leads_to});
     }
 }
 
@@ -73,6 +90,7 @@ void follow(const command_ptr& later, const command_ptr& earlier) {
     } else {
         ++later->awaited_ends;
         earlier->followers.push_back(later);
+        scheduler::note_change();
     }
 }
 
@@ -104,10 +122,15 @@ status peek(const command_ptr& target) {
 }
 
 status query(const command_ptr& target, scope seen) {
-    if (target->ended) {
-        target->past.show_to_host(seen);
+    // The caller's pointer may change while the mutex is released.
+    const command_ptr kept = target; // NOLINT(performance-unnecessary-copy-initialization)
+    if (!kept->ended) {
+        scheduler::poll(goal_of(kept), kept->polls);
     }
-    return peek(target);
+    if (kept->ended) {
+        kept->past.show_to_host(seen);
+    }
+    return peek(kept);
 }
 
 status wait(const command_ptr& target, scope seen,
@@ -115,8 +138,11 @@ status wait(const command_ptr& target, scope seen,
     // The caller's pointer may change while the mutex is released.
     const command_ptr kept = target; // NOLINT(performance-unnecessary-copy-initialization)
     const auto ended = [&] { return kept->ended; };
+    constexpr std::chrono::nanoseconds longest = std::chrono::years{1}; // Cannot overflow.
+    if (!scheduler::advance_to(goal_of(kept), std::min(timeout.value_or(longest), longest))) {
+        return query(kept, seen);
+    }
     if (timeout) {
-        constexpr std::chrono::nanoseconds longest = std::chrono::years{1}; // Cannot overflow.
         std::unique_lock lock{strict::state().mutex, std::adopt_lock};
         kept->end_signal.wait_for(lock, std::min(*timeout, longest), ended);
         lock.release();
@@ -127,7 +153,10 @@ status wait(const command_ptr& target, scope seen,
 }
 
 void stall(const command_ptr& target) {
-    strict::sleep_until(target->end_signal, [target] { return target->ended; });
+    const scheduler::goal awaited = goal_of(target);
+    std::condition_variable& end_signal = target->end_signal;
+    scheduler::advance_to(awaited);
+    strict::sleep_until(end_signal, awaited.ended);
 }
 
 bool host_has_seen(const command_ptr& target) {
@@ -140,6 +169,9 @@ void call_after(const command_ptr& target, std::function<void(status)> function)
         strict::immortal<threads>().callbacks.post([=] { function(query(target, scope::host)); });
     };
     raise_after(trigger, target);
+    if (scheduler::is_steering() && !target->ended) {
+        strict::immortal<threads>().callbacks.post([target] { stall(target); });
+    }
 }
 
 } // namespace simulator

@@ -16,6 +16,7 @@ struct command {
     // Each starts at one, for allow_commit() and allow_start().
     std::size_t awaited_commits = 1;
     std::size_t awaited_ends = 1;
+    std::size_t polls = 0;
     bool raised = false;
     bool ended = false;
     /// Set if it fails. A failure spreads only until the next strict::reset().

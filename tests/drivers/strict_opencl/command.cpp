@@ -1,6 +1,6 @@
 #include "command.hpp"
 
-#include "../common/worker_pool.hpp"
+#include "../common/scheduler.hpp"
 
 #include <utility>
 
@@ -10,9 +10,14 @@ namespace {
 struct workers {
     worker_pool device;
     worker_pool callbacks;
+    worker_pool pullers{SIZE_MAX}; ///< Under a schedule, they run what a callback waits for.
 };
 
 thread_local bool inside_callback = false;
+
+scheduler::goal goal_of(const command_ptr& target) {
+    return {target.get(), [target] { return target->ended(); }};
+}
 
 } // namespace
 
@@ -90,8 +95,17 @@ void command::judge_dependants() {
 }
 
 void command::run_if_ready() {
-    if (unended_dependencies_ == 0) {
-        immortal<workers>().device.post([self = shared_from_this()] { self->run(); });
+    if (unended_dependencies_ != 0) {
+        return;
+    }
+    const auto run = [self = shared_from_this()] { self->run(); };
+    const auto leads_to = [this](const void* last) {
+        return scheduler::leads_to(*this, last, &command::dependants_);
+    };
+    if (work_.calls_host) { // It may need a lock that the caller of the driver holds.
+        immortal<workers>().device.post(run);
+    } else {
+        scheduler::start(immortal<workers>().device, {run, leads_to});
     }
 }
 
@@ -121,9 +135,15 @@ void command::end(cl_int status) {
         when_ended(std::move(callback));
     }
     end_signal_.notify_all();
+    scheduler::note_change();
+}
+
+void command::note_poll() {
+    scheduler::poll(goal_of(shared_from_this()), polls_);
 }
 
 bool command::wait() {
+    scheduler::advance_to(goal_of(shared_from_this()));
     sleep_until(end_signal_, [this] { return ended(); });
     mark_waited_for();
     return status_ == CL_COMPLETE;
@@ -132,6 +152,10 @@ bool command::wait() {
 void command::when_ended(std::function<void(cl_int)> callback) {
     if (!ended()) {
         callbacks_.push_back(std::move(callback));
+        if (scheduler::is_steering()) {
+            immortal<workers>().pullers.post(
+                [awaited = goal_of(shared_from_this())] { scheduler::advance_to(awaited); });
+        }
         return;
     }
     immortal<workers>().callbacks.post([self = shared_from_this(), callback = std::move(callback)] {

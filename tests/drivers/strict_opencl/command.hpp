@@ -61,6 +61,8 @@ public:
 
     /// Blocks until this has ended, and returns whether it succeeded.
     bool wait();
+    /// The host asks for its status, which a schedule may take as a wait.
+    void note_poll();
     /// Has another thread call `callback` once this has ended.
     void when_ended(std::function<void(cl_int status)> callback);
     /// Tells the ordering rules that the host knows this has ended.
@@ -86,6 +88,7 @@ private:
     history past_; ///< Includes this command, once it is judged.
     bool judged_ = false;
     bool doomed_ = false;
+    std::size_t polls_ = 0;
     std::size_t unjudged_dependencies_ = 0;
     std::size_t unended_dependencies_ = 0;
     std::vector<command_ptr> dependants_;

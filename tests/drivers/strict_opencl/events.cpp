@@ -86,8 +86,10 @@ cl_int wait_for_events(cl_uint count, const cl_event* list) {
 
 // A driver need not start an unflushed command, so none appears to have started.
 cl_int poll(event_record& event) {
-    const command& source = *event.source;
+    const command_ptr kept = event.source; // The record may go while the mutex is released.
+    command& source = *kept;
     if (source.flushed() || source.waited_for()) {
+        source.note_poll();
         return source.status();
     }
     if (++event.unflushed_polls == endless_polls) {
