@@ -34,8 +34,8 @@ public:
               "hipModuleLoadData");
         module_.reset(loaded);
         // All of them now: loading one later could wait for the kernel of a gate.
-        for (const char* entry :
-             {"add", "note", "note_and_add", "walk", "answer", "gate", "store"}) {
+        for (const char* entry : {"add", "note", "note_and_add", "carry", "carry_at", "walk",
+                                  "answer", "gate", "store"}) {
             hipFunction_t kernel = nullptr;
             if (hipModuleGetFunction(&kernel, loaded, entry) == hipSuccess) {
                 kernels_[entry] = kernel;

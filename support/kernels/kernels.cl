@@ -33,6 +33,21 @@ KERNEL note_and_add(GLOBAL int* value, GLOBAL int* notes, int place, int amount)
     *value += amount;
 }
 
+// Sets each byte to that of `from` plus `amount`. The two are the same bytes, or do not overlap.
+KERNEL carry(GLOBAL unsigned char* to, GLOBAL const unsigned char* from, int bytes, int amount) {
+    for (int at = 0; at < bytes; ++at) {
+        to[at] = (unsigned char)(from[at] + amount);
+    }
+}
+
+// The same, with addresses that the driver cannot tell from numbers.
+KERNEL carry_at(unsigned long to, unsigned long from, int bytes, int amount) {
+    for (int at = 0; at < bytes; ++at) {
+        ((GLOBAL unsigned char*)to)[at] =
+            (unsigned char)(((GLOBAL const unsigned char*)from)[at] + amount);
+    }
+}
+
 typedef struct {
     unsigned long next;
     long value;

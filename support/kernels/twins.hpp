@@ -26,6 +26,16 @@ inline void note_and_add(simulator::invocation& call) {
     call.write(call.argument<int*>(0)).front() += call.argument<int>(3);
 }
 
+inline void carry(simulator::invocation& call) {
+    const auto bytes = static_cast<std::size_t>(call.argument<int>(2));
+    const auto from = call.read(call.argument<std::uint8_t*>(1), bytes);
+    const auto to = call.write(call.argument<std::uint8_t*>(0), bytes);
+    const int amount = call.argument<int>(3);
+    for (std::size_t at = 0; at < bytes; ++at) {
+        to[at] = static_cast<std::uint8_t>(from[at] + amount);
+    }
+}
+
 inline void walk(simulator::invocation& call) {
     struct node {
         node* next;
@@ -60,6 +70,9 @@ inline void register_twins() {
     simulator::register_kernel({"note", {pointer, pointer, number}, twins::note});
     simulator::register_kernel(
         {"note_and_add", {pointer, pointer, number, number}, twins::note_and_add});
+    constexpr simulator::parameter address = simulator::value_parameter<std::uintptr_t>;
+    simulator::register_kernel({"carry", {pointer, pointer, number, number}, twins::carry});
+    simulator::register_kernel({"carry_at", {address, address, number, number}, twins::carry});
     simulator::register_kernel({"walk", {pointer, pointer}, twins::walk});
     simulator::register_kernel({"answer", {pointer}, twins::answer});
 }

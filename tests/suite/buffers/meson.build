@@ -3,7 +3,6 @@ suite_sources += files(
   'failure_test.cpp',
   'lifetime_test.cpp',
   'limits_test.cpp',
-  'model_test.cpp',
   'movement_test.cpp',
   'threads_test.cpp',
   'types_test.cpp',

@@ -1,5 +1,6 @@
 // A seeded, correct program on heaps that protect pages, against plain arrays.
 #include "../lost_store.hpp"
+#include "../seeds.hpp"
 #include "helpers.hpp"
 
 #include <algorithm>
@@ -184,7 +185,7 @@ private:
 };
 
 TEST_CASE_METHOD(protected_rig, "Protected pages behave as plain arrays", "[pages][model]") {
-    const unsigned seed = GENERATE(range(1U, 7U));
+    const auto seed = static_cast<unsigned>(GENERATE(from_range(model_seeds(6))));
     CAPTURE(options.checked, seed);
     random_program program(*this, seed);
     for (int action = 0; action < 600; ++action) {

@@ -1,8 +1,7 @@
-// Random calls, checked against a simple model. UMEM_MODEL_SEED is the first seed,
-// UMEM_MODEL_SEEDS how many to run, and UMEM_MODEL_STEPS the length of each run.
+// Random calls, checked against a simple model. UMEM_MODEL_STEPS is the length of each run.
+#include "../seeds.hpp"
 #include "helpers.hpp"
 
-#include <cstdlib>
 #include <map>
 #include <random>
 #include <variant>
@@ -312,17 +311,10 @@ private:
     std::optional<gate> gate_;
 };
 
-std::size_t model_setting(const char* name, std::size_t fallback) {
-    const char* text = std::getenv(name); // NOLINT(concurrency-mt-unsafe): never set
-    return text != nullptr ? std::stoul(text) : fallback;
-}
-
 TEST_CASE("Random calls agree with a model", "[pool][model]") {
     const std::size_t threads = GENERATE(1UL, 4UL);
-    const std::size_t first_seed = model_setting("UMEM_MODEL_SEED", 1);
     const std::size_t steps = model_setting("UMEM_MODEL_STEPS", 2000);
-    for (std::size_t run = 0; run < model_setting("UMEM_MODEL_SEEDS", 2); ++run) {
-        const std::size_t seed = first_seed + run;
+    for (const std::size_t seed : model_seeds(2)) {
         CAPTURE(seed, threads, steps);
         const rig r;
         const bool alone = threads == 1;

@@ -63,6 +63,21 @@ foreach backend, details : backends
       )
     endforeach
 
+    # For scripts/model, with a target such as model-hip-strict-apu for each machine.
+    model = executable(
+      'umem-model-' + name,
+      model_sources,
+      dependencies: [links, catch2_dep],
+      link_depends: setup.get('loads', []),
+      override_options: ['optimization=2', 'debug=false'] + as_one_file,
+      build_by_default: false,
+    )
+    foreach run, how : setup['runs']
+      if run.startswith('suite')
+        run_target('model-' + name + run.substring(5), command: model, env: how['env'])
+      endif
+    endforeach
+
     env = setup['runs']['suite']['env']
     tests = {'no-exceptions': {'command': [child, 'no-exceptions', libraries[0]], 'env': env}}
     foreach run, how : setup['runs']
