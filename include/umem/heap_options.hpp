@@ -50,7 +50,7 @@ struct heap_options {
 
     /// Unused memory over this amount goes back to the driver at the next wait that remaps
     /// and leaves the device idle. Without it, unused memory is kept up to 1.25 times the peak plus
-    /// 8 MiB.
+    /// 8 MiB, and more if more was in flight at once.
     std::size_t max_cached_bytes = unlimited;
 
     /// The host and a running kernel must be able to exchange values atomically. Any policy fails

@@ -1,6 +1,7 @@
 suite_sources = files('lost_store_test.cpp')
 subdir('buffers')
 subdir('model')
+subdir('field')
 subdir('ordering')
 subdir('pages')
 subdir('policies')
