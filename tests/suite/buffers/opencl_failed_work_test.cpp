@@ -1,19 +1,15 @@
 // Commands on buffers that fail after they were enqueued, which only OpenCL survives.
+#include "../own_queue.hpp"
 #include "helpers.hpp"
 
 namespace suite::buffers {
 namespace {
 
-/// Nothing public reaches the queue that uploads go on.
-cl_command_queue upload_queue(const ints& values) {
-    return umem::detail::internals::handle_of(values)->owner().own_queue->native();
-}
-
 TEST_CASE("An upload that fails is reported, and made again", "[strict]") {
     const rig r;
     const ints values = new_buffer(r.heap, {42});
     watched_gate held(r);
-    must_succeed(held.hold(upload_queue(values)));
+    must_succeed(held.hold(own_queue_of(r.gpu)));
     r.main.submit({umem::read(values)}, no_work).value();
     held.fail();
     // The queue's own work was behind the upload, so each may report it.

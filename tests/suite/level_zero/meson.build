@@ -4,6 +4,7 @@ level_zero_suite_sources = files(
   'hand_over_test.cpp',
   'list_test.cpp',
   'memory_test.cpp',
+  'own_objects_test.cpp',
   'region_test.cpp',
   'residency_test.cpp',
   'several_devices_test.cpp',

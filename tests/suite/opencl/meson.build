@@ -3,4 +3,6 @@ opencl_suite_sources = files(
   'capabilities_test.cpp',
   'failed_work_test.cpp',
   'lesser_device_test.cpp',
+  'own_queue_test.cpp',
+  'release_test.cpp',
 )

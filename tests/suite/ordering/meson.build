@@ -6,9 +6,11 @@ suite_sources += files(
   'failure_sweep_test.cpp',
   'give_back_test.cpp',
   'guard_test.cpp',
+  'handle_test.cpp',
   'host_task_test.cpp',
   'indirect_pointers_test.cpp',
   'launch_cost_test.cpp',
+  'lock_test.cpp',
   'lost_device_test.cpp',
   'misuse_test.cpp',
   'new_block_test.cpp',
@@ -20,4 +22,5 @@ suite_sources += files(
   'threads_test.cpp',
   'unmap_order_test.cpp',
   'use_list_test.cpp',
+  'what_waits_test.cpp',
 )

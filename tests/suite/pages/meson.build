@@ -49,6 +49,7 @@ pages_suite = executable(
   'lifetime_test.cpp',
   'model_test.cpp',
   'pattern_test.cpp',
+  'pending_work_test.cpp',
   'prefault_test.cpp',
   'process_test.cpp',
   'touching_threads_test.cpp',

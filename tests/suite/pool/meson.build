@@ -6,6 +6,7 @@ suite_sources += files(
   'limits_test.cpp',
   'model_test.cpp',
   'queue_ordered_test.cpp',
+  'recycling_test.cpp',
   'sizes_test.cpp',
   'stats_test.cpp',
   'teardown_test.cpp',
