@@ -2,6 +2,7 @@
 #pragma once
 
 #include <umem/detail/pages/fault_mailbox.hpp>
+#include <umem/detail/pages/handler_chain.hpp>
 #include <umem/detail/pool/directory.hpp>
 #include <umem/detail/spin_lock.hpp>
 
@@ -10,10 +11,8 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
-#include <cstdint>
 #include <cstdlib>
 #include <mutex>
-#include <utility>
 
 namespace umem::detail {
 
@@ -27,25 +26,19 @@ struct fault_target {
 };
 
 /// Thread-safe. The handler takes no lock: it counts itself as a reader while it walks the list,
-/// and as a target's visitor before it stops reading, and `remove` waits for both counts.
+/// and as a target's visitor before it stops reading, and `remove` waits for both counts. Every
+/// access is sequentially consistent, so either `remove` sees a reader or that sees the new list.
 class fault_handler {
 public:
     static void add(fault_target& target) {
         const std::lock_guard lock(writer_);
-        if (first_.load() == nullptr && !is_current()) {
-            older_ = previous_;
-            sigaction(SIGSEGV, nullptr, &previous_);
-            struct sigaction mine{};
-            mine.sa_sigaction = handle;
-            mine.sa_mask = previous_.sa_mask;
-            mine.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
-            sigaction(SIGSEGV, &mine, nullptr);
+        if (first_.load() == nullptr) {
+            chain::install();
         }
         target.next.store(first_.load());
         first_.store(&target);
     }
 
-    /// A handler that was installed later may pass faults on to this one, which then has to stay.
     static void remove(fault_target& target) {
         {
             const std::lock_guard lock(writer_);
@@ -54,9 +47,8 @@ public:
                 link = &link->load()->next;
             }
             link->store(target.next.load());
-            if (first_.load() == nullptr && is_current()) {
-                sigaction(SIGSEGV, &previous_, nullptr);
-                previous_ = older_; // What was put back may still lead here.
+            if (first_.load() == nullptr) {
+                chain::uninstall();
             }
             // Under the lock, or a reader could go on from here to a target removed later.
             for (backoff pace; readers_.load() != 0;) {
@@ -69,12 +61,6 @@ public:
     }
 
 private:
-    static bool is_current() {
-        struct sigaction current{};
-        sigaction(SIGSEGV, nullptr, &current);
-        return (current.sa_flags & SA_SIGINFO) != 0 && current.sa_sigaction == handle;
-    }
-
     static fault_verdict judge(void* address) {
         ++readers_;
         fault_target* target = first_.load();
@@ -93,7 +79,7 @@ private:
         return verdict;
     }
 
-    static void handle(int number, siginfo_t* info, void* context) {
+    static bool handle(siginfo_t* info) {
         const int saved_errno = errno;
         const fault_verdict verdict =
             info->si_code == SEGV_ACCERR ? judge(info->si_addr) : fault_verdict::foreign;
@@ -101,39 +87,14 @@ private:
         if (verdict == fault_verdict::fatal) {
             std::abort();
         }
-        if (verdict == fault_verdict::foreign) {
-            pass_on(number, info, context);
-        }
+        return verdict != fault_verdict::foreign;
     }
 
-    /// The previous handler may lead back here, if it was installed over an earlier install of this
-    /// one. A mark in the fault's own record tells that apart from a new fault.
-    static void pass_on(int number, siginfo_t* info, void* context) {
-        const auto mark = static_cast<int>(reinterpret_cast<std::uintptr_t>(&previous_) | 1U);
-        const struct sigaction& next =
-            std::exchange(info->si_errno, mark) == mark ? older_ : previous_;
-        const bool sent = info->si_code <= 0;
-        const bool has_code = next.sa_handler != SIG_DFL && next.sa_handler != SIG_IGN;
-        if (sent && next.sa_handler == SIG_IGN) {
-            return;
-        }
-        if (!has_code || (static_cast<unsigned>(next.sa_flags) & SA_RESETHAND) != 0) {
-            static_cast<void>(std::signal(SIGSEGV, SIG_DFL)); // The access then faults again.
-        }
-        if (has_code && (next.sa_flags & SA_SIGINFO) != 0) {
-            next.sa_sigaction(number, info, context);
-        } else if (has_code) {
-            next.sa_handler(number);
-        } else if (sent) {
-            static_cast<void>(std::raise(number));
-        }
-    }
+    using chain = handler_chain<handle>;
 
     static inline spin_lock writer_;
     static inline std::atomic<fault_target*> first_{nullptr};
     static inline std::atomic<unsigned> readers_{0};
-    static inline struct sigaction previous_{};
-    static inline struct sigaction older_{};
 };
 
 } // namespace umem::detail
