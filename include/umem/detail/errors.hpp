@@ -45,7 +45,7 @@ inline void append(std::string& text, const void* pointer) {
 
 /// Joins words, numbers and pointers. Out of line, to keep messages off the hot paths. Parts
 /// go by value, so that all string literals are one type.
-template <class... Parts>
+template <class... Parts> // NOLINTNEXTLINE(performance-unnecessary-value-param)
 [[gnu::cold, gnu::noinline]] std::string join(Parts... parts) {
     std::string text;
     (append(text, parts), ...);

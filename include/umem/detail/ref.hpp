@@ -19,7 +19,8 @@ struct owns_memory {
 
     template <class T>
     [[gnu::noinline]] static void drop(T* object) noexcept {
-        // The only owner has nobody to race with, which spares an atomic write.
+        // The only owner has nobody to race with, which spares an atomic write: a `ref` is only
+        // made while another exists. Each decrement releases, and the last owner acquires them all.
         if (object->references.load(std::memory_order_acquire) == 1 ||
             object->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
             delete object;

@@ -7,7 +7,8 @@
 namespace umem::detail {
 
 /// For short sections. It makes one atomic exchange where `std::mutex` makes two, and those are
-/// most of what an allocation or a submit costs.
+/// most of what an allocation or a submit costs. Only an exchange that reads false takes it, and
+/// that acquires the last `unlock`. A waiter soon sleeps, so a preempted holder gets to run.
 class spin_lock {
 public:
     void lock() noexcept {

@@ -11,7 +11,8 @@
 namespace umem::detail {
 
 /// Remembers which entry an address was last found in. A hint may be stale or torn, so the caller
-/// checks it under the entry's lock. `guess` takes no lock; the rest need the table's.
+/// checks it under the entry's lock. `guess` takes no lock; the rest need the table's. An
+/// entry is published with release order and is never freed, so any hint is safe to lock.
 class hint_cache {
 public:
     hint_cache() { grow_for(1); }

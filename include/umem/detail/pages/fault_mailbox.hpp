@@ -25,6 +25,8 @@ enum class fault_verdict : unsigned char {
 #if defined(__linux__)
 
 /// A flag that one thread waits for. Async-signal-safe, which `std::atomic::wait` need not be.
+/// The waiter announces its sleep with the exchange that tests the flag, and the kernel tests it
+/// again, so no wake is lost. A `set` after that exchange stays for the next wait.
 class wake_flag {
 public:
     /// The waiter may destroy the flag as soon as it is set.
@@ -56,7 +58,8 @@ private:
 };
 
 /// Any number of threads ask, and one answers. Requests form a stack that is only pushed to or
-/// emptied whole, so a reused address cannot confuse it.
+/// emptied whole, so a reused address cannot confuse it. The bell rings after each push, and is
+/// cleared before the stack is emptied, so no request is left behind.
 class fault_mailbox {
 public:
     /// Blocks until it is answered. Async-signal-safe.

@@ -17,7 +17,7 @@ inline constexpr std::size_t min_slab_size = 64 * kib;
 /// byte, so an address is in its own region's slab or in that of the region before.
 ///
 /// Readers take no lock: leaves are complete before they are published and are never removed.
-/// One writer at a time.
+/// A slot may be stale, so the caller checks the slab's layout. One writer at a time.
 class address_index {
 public:
     /// Usually the slab that holds `address`. It may be null, or any other slab.

@@ -123,7 +123,7 @@ public:
     void reopen(slab& held) {
         unfile(held);
         pending_bytes_ -= std::exchange(held.pending_bytes, 0);
-        held.withdrawn.store(false, std::memory_order_relaxed);
+        held.withdrawn.store(false, std::memory_order_release);
         file(held);
     }
 

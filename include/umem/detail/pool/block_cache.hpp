@@ -17,6 +17,9 @@ namespace umem::detail {
 /// and a disturbed cache hands out nothing until its owner has seen it empty. So a block that is
 /// pushed during a drain is never handed out either.
 ///
+/// A push sets `filled_` after the top, and a drain clears it before it reads the tops, so a block
+/// that a drain misses leaves it set.
+///
 /// An atomic exchange holds up the loads after it, so the owner looks before it locks.
 class block_cache {
 public:
@@ -78,8 +81,9 @@ public:
     [[nodiscard]] bool may_hold_blocks() const { return filled_.load(std::memory_order_acquire); }
     [[nodiscard]] bool is_disturbed() const { return disturbed_.load(std::memory_order_relaxed); }
 
-    /// The owner will see what the caller wrote before, once it has called `reopen`.
-    void disturb() { disturbed_.store(true, std::memory_order_release); }
+    /// The owner will see what the caller wrote before, once it has called `reopen`. An exchange,
+    /// since a store would hide what an earlier caller wrote.
+    void disturb() { disturbed_.exchange(true, std::memory_order_release); }
 
     /// Empties the cache into `take(address, size)`. Needs the lock.
     template <class Take>

@@ -28,7 +28,9 @@ struct free_order {
 /// taking them back. It locks one shard at a time and makes no driver call.
 ///
 /// No cache hands out a block of a withdrawn slab: a free looks at `withdrawn` before it caches a
-/// block, and every cache is disturbed after that is set.
+/// block, and every cache is disturbed after that is set. A free that finds `withdrawn` or
+/// `defers_frees` cleared acquires it, so the block's next use comes after the wait that cleared
+/// it.
 class block_pool {
 public:
     block_pool(directory& slabs, memory_kind of_kind, bool takes_turns, bool maps,
@@ -69,7 +71,8 @@ public:
         const std::size_t offset = seen.layout.offset_of(pointer);
         cell& start = table.cell_at(offset);
         std::uint32_t word = start.load(std::memory_order_acquire);
-        if (!table.starts_live_block(word, offset)) [[unlikely]] {
+        // Unless the layout is still true, the word may be that of another slab's block.
+        if (!table.starts_live_block(word, offset) || !seen.still_true()) [[unlikely]] {
             return false;
         }
         shard* mine = shards_.find(slot);
@@ -86,10 +89,10 @@ public:
         }
         const std::size_t size = table.size_of(word, offset);
         if (order.queue != nullptr ||
-            (!order.never_used && defers_frees.load(std::memory_order_relaxed))) [[unlikely]] {
+            (!order.never_used && defers_frees.load(std::memory_order_acquire))) [[unlikely]] {
             return free_deferred(mine, *seen.record, {offset, offset + size}, order.queue);
         }
-        if (!cached.is_full() && !seen.record->withdrawn.load(std::memory_order_relaxed))
+        if (!cached.is_full() && !seen.record->withdrawn.load(std::memory_order_acquire))
             [[likely]] {
             mine->cache.push(cached, {static_cast<std::byte*>(pointer), &start});
             mine->meter.cached(size);
@@ -293,7 +296,7 @@ private:
     }
 
     [[gnu::cold, gnu::noinline]] void ask_for_search() {
-        has_stranded_.store(true, std::memory_order_release);
+        has_stranded_.exchange(true, std::memory_order_release);
         raise_mail(1);
     }
 

@@ -23,6 +23,10 @@ enum class cell_state : std::uint32_t {
 
 /// Finds blocks by address in constant time. A slab is cut into equal cells, none larger than its
 /// smallest block, so at most one block starts in a cell. This is a view and owns nothing.
+///
+/// A block's first word is written last, with release order, and none of its words changes while it
+/// is live. So a lookup always finds a block that stays live. Of one that is being freed it may
+/// give a stale size, but it never reads outside the table.
 class block_table {
 public:
     static constexpr unsigned max_cell_log2 = 23;
@@ -78,7 +82,7 @@ public:
         }
         if (block.is_large()) {
             size_word(offset).store(static_cast<std::uint32_t>(block.size / slab_alignment),
-                                    std::memory_order_relaxed);
+                                    std::memory_order_release);
         }
         cells_[first].store(with_state(offset_in_cell(offset) | (block.size_class << max_cell_log2),
                                        cell_state::live),

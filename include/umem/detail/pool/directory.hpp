@@ -47,6 +47,10 @@ struct blank_slab {
 
 /// Every slab of one device, by address. Lookups take no lock and write nothing. Adding and
 /// removing need the device's lock.
+///
+/// Records and tables are recycled but never freed, and a lookup trusts what it read only if the
+/// layout's version is the same afterwards. No other slab's layout can hold an address of a live
+/// block, so a stale record is never mistaken for that block's.
 class directory {
 public:
     /// The slab that holds `pointer`. Its `record` is null if there is none.

@@ -41,7 +41,8 @@ struct alignas(cache_line) shard {
 };
 
 /// A pool's shards, each made when its thread first allocates. All but `find` needs the device's
-/// lock, and so does holding two shards' locks.
+/// lock, and so does holding two shards' locks. A shard is complete, and points back into the
+/// ring, before a release store lets others reach it. None is ever removed.
 class shard_set {
 public:
     explicit shard_set(directory& slabs) : directory_(&slabs) {}
@@ -85,7 +86,8 @@ private:
     directory* directory_;
 };
 
-/// Locks the shard that keeps `record`, which may change until then.
+/// Locks the shard that keeps `record`, which may change until then. It changes only under the old
+/// keeper's lock, so one that is read again under its own lock is current.
 inline shard& lock_keeper(const slab& record) {
     for (;;) {
         shard* keeper = record.keeper.load(std::memory_order_acquire);

@@ -33,7 +33,8 @@ struct slab_layout {
 /// A layout behind a sequence lock. The version is odd during a write, and every access is
 /// acquire or release, so a reader that sees one even version before and after has read fields
 /// that belong together. A layout changes only while its slab holds no live block, so a reader
-/// that loses the race was not after one of its blocks, and need not read it again.
+/// that loses the race was not after one of its blocks, and need not read it again. The
+/// version wraps only after 2^31 writes, which no one lookup outlasts.
 class published_layout {
 public:
     [[nodiscard]] std::uint32_t version() const { return version_.load(std::memory_order_acquire); }

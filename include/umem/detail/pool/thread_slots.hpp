@@ -15,6 +15,9 @@ inline constexpr std::size_t cache_line = 64;
 /// Gives each thread a small number, the same in every shared library, with no thread-local state
 /// and no exit hook. A slot is never handed back, but passes to a later thread that gets the same
 /// id. Threads that find none free share the upper half of the numbers.
+///
+/// An owner is written once, so a thread's probes always end at the same slot. Relaxed order will
+/// do: whatever hands an id to a new thread has seen the old one end.
 class thread_slots {
 public:
     static constexpr unsigned count = 256;

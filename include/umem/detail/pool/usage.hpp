@@ -27,7 +27,8 @@ private:
 };
 
 /// One shard's change in live bytes. It reports in batches, so that threads share no counter on
-/// the fast path. Guarded by the shard's lock, except for `cached`.
+/// the fast path. Guarded by the shard's lock, except for `cached`. That has one writer and only
+/// grows, so a report that misses some of it leaves that for the next.
 class usage_meter {
 public:
     explicit usage_meter(usage_totals& totals) : totals_(&totals) {}

@@ -12,7 +12,8 @@
 namespace umem::detail {
 
 /// The threads that are inside a callable or a host task. A thread with an exclusive slot needs no
-/// lock, and nor does `may_include`. Others need the device's.
+/// lock, and nor does `may_include`. Others need the device's. So a count has one writer at a time,
+/// and a thread asks only about itself, for which relaxed order will do.
 class caller_set {
 public:
     explicit caller_set(thread_slots& slots) : slots_(&slots) {}

@@ -13,7 +13,8 @@ using tick = std::uint64_t;
 
 /// A device's lock. One submit at a time may hold its receipt, and so end without locking again:
 /// it hands the receipt back, and whoever locks next marks the submit as ended. What the lock
-/// guards therefore still changes only under the lock.
+/// guards therefore still changes only under the lock. Handing it back releases what the submit
+/// did, and no new one is issued until that has been acquired, so two are never confused.
 class device_mutex {
 public:
     void lock() noexcept {

@@ -11,7 +11,8 @@ namespace umem::detail {
 enum class device_status : std::uint8_t { open, shutting_down, lost, shut_down, abandoned };
 
 /// The one way to a backend. It turns codes into errors, notices a lost device, and makes no call
-/// once abandoned. Thread-safe.
+/// once abandoned. Thread-safe: the lost code and the probe queue are each written before the
+/// atomic that announces them.
 template <backend B>
 class driver {
 public:

@@ -9,6 +9,7 @@ namespace umem::detail {
 
 /// A driver event that remembers having ended, and is released with its last `fence`. Thread-safe.
 /// A call here fails only if the driver cannot tell; a command that failed has still ended.
+/// `ended_` is only ever set, with release order, after the driver's wait and after `failure_`.
 template <backend B>
 class fence_state : public counted {
 public:

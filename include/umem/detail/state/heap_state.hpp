@@ -99,7 +99,7 @@ struct heap_state : pool, counted {
     /// A heap that changes hands keeps its frees apart by itself, but only while work is pending.
     void update_deferral() {
         defers_frees.store((!changes_hands && !users.empty()) || !graph_holds.empty() || checks,
-                           std::memory_order_relaxed);
+                           std::memory_order_release);
     }
 
     /// True if a graph capture keeps umem from learning when some of its work ends.
