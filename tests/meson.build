@@ -61,5 +61,6 @@ foreach group, vendor_dep : {
 endforeach
 alias_target('headers-alone', headers_alone)
 
+subdir('lock_free')
 subdir('suite')
 subdir('soak')

@@ -1,5 +1,6 @@
 suite_sources = files('lost_store_test.cpp')
 subdir('buffers')
+subdir('lock_free')
 subdir('model')
 subdir('field')
 subdir('ordering')
