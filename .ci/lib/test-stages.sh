@@ -74,7 +74,8 @@ test_with_sanitizer() { # NAME SANITIZERS BACKEND COMPILER_FLAGS [MESON OPTIONS.
 }
 
 stage_asan() { # [BACKEND]
-    local backend=${1:-level_zero} library=-stdlib=libc++
+    # The tests use std::jthread, which libc++ 19 calls experimental.
+    local backend=${1:-level_zero} library='-stdlib=libc++ -fexperimental-library'
     if pkg-config --atleast-version=3 catch2; then
         say "Not using libc++, since Catch2 3 comes built for libstdc++."
         library=
