@@ -23,8 +23,9 @@ stage_gcc() {
     use_build gcc -Dtests=enabled -Doptimization=0
     cd "$build_dir" || exit
     build support/level_zero/spirv.hpp
-    ninja -t commands tests/suite/programs/lib{shared,own}-cases-level_zero.a |
-        sed -n '/-cases-level_zero.* -c /s/$/ -fsyntax-only/p' >syntax-only
+    ninja -t commands tests/suite/programs/lib{shared,own}-cases-level_zero.a \
+        tests/lock_free/umem-test-lock-free |
+        sed -nE '/(-cases-level_zero|-lock-free).* -c /s/$/ -fsyntax-only/p' >syntax-only
     [[ -s syntax-only ]] || fail "found no commands to run"
     xargs -d '\n' -P "$(nproc)" -n 1 bash -c <syntax-only
 }
@@ -80,15 +81,21 @@ stage_format() {
 }
 
 stage_shell() {
-    shellcheck -x .ci/run .ci/lib/* scripts/{bench,demo,test} scripts/lib/{*.sh,list-headers}
+    # Every file that starts as a shell script or a shell library does.
+    grep -rlE '^#(!.*[ /](ba)?sh$| shellcheck shell=)' .ci scripts support tests | xargs shellcheck -x
+}
+
+# Planting the faults takes too long for CI. This only checks that each still fits the code.
+stage_planted() {
+    scripts/plant-faults --check
 }
 
 # From version 22, clang-tidy does not search system headers, which was half of its time.
 stage_tidy() {
     use_clang_build clang
     build support/level_zero/spirv.hpp
-    # Catch2's own main is not this project's code. The alone_ files only repeat the headers, and
-    # the code that backends share is read once, as OpenCL's.
-    local repeats='catch_main|/alone_|/lib(shared-cases|child|library)-(hip|level_zero)'
+    # Catch2's own main is not this project's code. The alone_ files only repeat the headers, the
+    # model programs repeat part of the suite, and what backends share is read once, as OpenCL's.
+    local repeats='catch_main|/alone_|/umem-model-|/lib(shared-cases|child|library|soak)-(hip|level_zero)'
     quietly run-clang-tidy-22 -quiet -j "$(nproc)" -p "$build_dir" "^(?!.*($repeats))"
 }
