@@ -68,6 +68,7 @@ constexpr auto usual_mix = std::to_array<weighted_verb>({
     {verb::exit, 8},
     {verb::update_to, 3},
     {verb::update_from, 4},
+    {verb::reserve, 2},
     {verb::trim, 6},
     {verb::drop_event, 2},
     {verb::drop_heap, 1},
@@ -251,6 +252,9 @@ private:
         next.indirect = roll_.one_in(4);
         next.discards = model_.objects()[next.to.object].is == sort::buffer &&
                         (what == verb::store || what == verb::kernel) && roll_.one_in(5);
+        next.frees = what == verb::kernel && model_.objects()[next.from.object].is == sort::block &&
+                     roll_.one_in(10);
+        next.fails = what == verb::kernel && roll_.one_in(16);
         next.copies = !roll_.one_in(4);
         next.always = roll_.one_in(3);
         next.removes = roll_.one_in(4);

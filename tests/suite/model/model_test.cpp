@@ -11,8 +11,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto usual_patience = 5s;
-
 /// Shrinks a failure, and explains it.
 std::string report(trials& runs, const machine& on, const scenario& failing, std::string failure) {
     const std::string seed = std::to_string(failing.code.seed);
@@ -39,6 +37,7 @@ std::string report(trials& runs, const machine& on, const scenario& failing, std
 TEST_CASE("Random programs agree with the model", "[model][programs]") {
     const surveyed_machine on;
     trials runs(on);
+    const std::chrono::seconds patience(model_setting("UMEM_MODEL_PATIENCE", 20));
     const std::size_t progress = model_setting("UMEM_MODEL_PROGRESS", 0);
     const auto seeds = model_seeds(100);
     std::size_t programs = 0;
@@ -47,7 +46,7 @@ TEST_CASE("Random programs agree with the model", "[model][programs]") {
     for (const std::size_t seed : seeds) {
         CAPTURE(seed); // For a crash.
         const scenario played = generate(seed, on);
-        const outcome result = runs.run(played, usual_patience);
+        const outcome result = runs.run(played, patience);
         if (!result.failure.empty()) {
             FAIL(report(runs, on, played, result.failure));
         }

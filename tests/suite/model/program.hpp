@@ -63,6 +63,7 @@ enum class verb : std::uint8_t {
     exit,
     update_to,
     update_from,
+    reserve,
     trim,
     drop_event,
     drop_heap,
@@ -108,6 +109,8 @@ struct step {
     naming names = naming::objects;
     bool indirect = false;
     bool discards = false; ///< What a buffer held.
+    bool frees = false;    ///< A callable frees its source after the launch.
+    bool fails = false;    ///< And then reports a failure.
     bool copies = false;   ///< map::to or map::from.
     bool always = false;
     bool removes = false;

@@ -21,7 +21,7 @@ constexpr std::array<std::string_view, static_cast<std::size_t>(verb::shutdown) 
     "store($t, $b, value $v$d)",
     "load($t, $b)",
     "$T.write_back()",
-    "$q.submit($n$i$d: $t = $f + $v, $b)",
+    "$q.submit($n$i$d: $t = $f + $v, $b$e)",
     "$q.host_task($n: $t = $f + $v, $b)",
     "$q.copy($t, $f, $b$r)",
     "$q.copy_and_finish($t, $f, $b)",
@@ -49,6 +49,7 @@ constexpr std::array<std::string_view, static_cast<std::size_t>(verb::shutdown) 
     "table.exit($q, the array of $t, $b$c$a$x)",
     "table.update($q, the array of $t, $b, to)",
     "table.update($q, the array of $t, $b, from)",
+    "$h.reserve($z)",
     "$h.trim()",
     "drop(event$s)",
     "drop($h)",
@@ -101,6 +102,9 @@ std::string field_text(const step& shown, char letter) {
         return shown.indirect ? ", indirect" : "";
     case 'd':
         return shown.discards ? ", discard" : "";
+    case 'e':
+        return (shown.frees ? numbered("; free x", shown.from.object) : "") +
+               (shown.fails ? "; fail" : "");
     case 'c':
         return !shown.copies ? ", alloc" : shown.what == verb::exit ? ", from" : ", to";
     case 'a':

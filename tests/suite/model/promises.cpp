@@ -1,7 +1,5 @@
 #include "promises.hpp"
 
-#include "bits.hpp"
-
 #include <bit>
 
 namespace suite::model {
@@ -22,6 +20,7 @@ std::size_t index_of(pool_set pool) {
 } // namespace
 
 void promises::knowledge::add(const knowledge& other) {
+    pools |= other.pools;
     past |= other.past;
     ended |= other.ended;
     finished |= other.finished;
@@ -30,9 +29,9 @@ void promises::knowledge::add(const knowledge& other) {
     }
 }
 
-// A heap has no pool of ranges until it registers one, and another thread may drop any heap.
+// Another thread may drop any heap, and then no wait owes it.
 promises::promises(std::size_t threads, pool_set changing_hands)
-    : changing_hands_(changing_hands), always_owed_(threads == 1 ? ranges_of(0) - 1 : 0),
+    : changing_hands_(changing_hands), always_owed_(threads == 1 ? block_pools : 0),
       threads_(threads) {
     steps_.reserve(max_steps + 1);
     steps_.emplace_back();
@@ -78,8 +77,11 @@ bool promises::commit() {
 }
 
 /// A step behind a gate that may still be shut could hold up an earlier one of another thread.
+/// So could work that makes a wait for its queue owe a pool which is behind such a gate.
 void promises::check_gates() {
-    const gate_set met = blocked_by_ | current().behind_gates;
+    const pool_set owed = threads_.size() > 1 ? current().takes | current().inherits : 0;
+    const gate_set met =
+        blocked_by_ | current().behind_gates | gates_near_users(owed & changing_hands_);
     gate_set held = current().behind_gates;
     gate_set opened = 0;
     gate_set seen_opened = 0;
@@ -141,7 +143,8 @@ gate_set promises::gates_near_users(pool_set pools) const {
     gate_set gates = 0;
     for (std::size_t at = 0; pools != 0 && at < now(); ++at) {
         if (const judged_step& work = steps_[at]; work.is_work) {
-            has_some[work.queue] |= ((work.takes | work.frees) & pools) != 0 && !known_.ended[at];
+            has_some[work.queue] |= ((work.takes & pools) != 0 && !known_.ended[at]) ||
+                                    ((work.frees & pools) != 0 && !known_.finished[at]);
             gates |= has_some[work.queue] ? work.behind_gates : 0;
         }
     }
@@ -200,8 +203,10 @@ void promises::enqueue(std::size_t queue, pool_set takes) {
     next.is_work = true;
     next.queue = queue;
     next.takes = takes;
+    next.known_pools = known_.pools;
     next.behind.set(now());
-    next.may_owe = owed_by_queue(queue);
+    // Another thread's later work may get onto the queue first.
+    next.may_owe = threads_.size() > 1 ? changing_hands_ : owed_by_queue(queue);
 }
 
 void promises::work_touches(const touch& bytes) {
@@ -237,7 +242,10 @@ void promises::give_back_pools_of(const step_set& work) {
     for (std::size_t pool = 0; pool < pool_count; ++pool) {
         const step_set takers =
             (changing_hands_ & pool_bit(pool)) != 0 ? takers_of(pool_bit(pool)) : step_set{};
-        const step_set own = takers & work;
+        step_set own = takers & work;
+        for (std::size_t at = 0; own.any() && at <= now(); ++at) {
+            own[at] = own[at] && (steps_[at].known_pools & pool_bit(pool)) != 0;
+        }
         if (own.none()) {
             continue;
         }

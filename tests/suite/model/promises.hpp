@@ -18,6 +18,7 @@ using step_set = std::bitset<max_steps>;
 /// ranges, or the map table's mirrors.
 using pool_set = std::uint32_t;
 inline constexpr std::size_t pool_count = (2 * max_heaps) + 1;
+inline constexpr pool_set block_pools = (1U << max_heaps) - 1;
 
 using gate_set = std::uint32_t;
 using handle_set = std::uint64_t;
@@ -64,6 +65,7 @@ public:
     void follows_event(std::size_t recorded_at);
     void stays_behind(gate_set gate);
 
+    void registers_in(pool_set ranges) { known_.pools |= ranges; }
     void drops(pool_set pool) { always_owed_ &= ~pool; }
     void opens(gate_set gate) { current().opens = gate; }
     /// The step may block until its own work has ended.
@@ -84,6 +86,7 @@ private:
     struct knowledge {
         void add(const knowledge& other);
 
+        pool_set pools = block_pools; ///< A heap has no ranges until it registers one.
         step_set past;
         step_set ended;
         step_set finished;                           ///< By a remapping wait for its whole queue.
@@ -104,6 +107,7 @@ private:
         std::size_t queue = 0;
         step_set behind; ///< Itself, and the work that queues and events put before it.
         pool_set takes = 0;
+        pool_set known_pools = 0;
         pool_set frees = 0;
         pool_set inherits = 0; ///< From an event that it follows.
         pool_set may_owe = 0;  ///< The most that a wait for it could have to give back.

@@ -84,6 +84,7 @@ bool model::judge(const step& next) {
     case verb::update_to:
     case verb::update_from:
         return use_entry(next);
+    case verb::reserve:
     case verb::trim:
     case verb::drop_heap:
         return use_heap(next);
@@ -178,6 +179,7 @@ bool model::change_registration(const step& next) {
     order_.changes(object_bit(next.to.object));
     if (registers) {
         need_room(next.heap, array.size, 1);
+        order_.registers_in(ranges_of(next.heap));
         order_.host_touches(whole(array, true), {});
     } else {
         order_.finish_using(array.storage, pool_of(array), array.before);
@@ -243,6 +245,10 @@ bool model::compute(const step& next) {
             order_.names(object_bit(number));
         }
     }
+    if (next.frees) {
+        order_.require(objects_[next.from.object].is == sort::block);
+        order_.changes(object_bit(next.from.object));
+    }
     order_.enqueue(next.queue, takes);
     order_.work_touches(next.discards ? whole(target, true) : to);
     order_.work_touches(from);
@@ -257,6 +263,9 @@ bool model::compute(const step& next) {
         std::ranges::fill(bytes_of(target), any_value);
     }
     carry(to, from, next.value);
+    if (next.frees) {
+        end(next.from.object);
+    }
     return true;
 }
 
@@ -478,6 +487,9 @@ bool model::use_heap(const step& next) {
     need_heap(next.heap);
     if (next.what == verb::drop_heap) {
         order_.changes(heap_bit(next.heap));
+    } else if (next.what == verb::reserve) {
+        need_room(next.heap, next.size, 0);
+        order_.require(code().heaps[next.heap].most_slabs == 0);
     } else if (machine_->frees_block) {
         order_.may_wait_for_anything();
     }

@@ -62,6 +62,7 @@ private:
         use_one_thread();
         constexpr auto edits = std::to_array<void (*)(step&)>({
             [](step& each) { each.indirect = false; },
+            [](step& each) { each.frees = each.fails = false; },
             [](step& each) { each.discards = false; },
             [](step& each) { each.names = naming::objects; },
             [](step& each) { each.rows = 1; },

@@ -77,9 +77,9 @@ world::world(const scenario& played, const surveyed_machine& on, verdict& judge)
             copier_ = umem::make_copier(*device_, small_ring()).value();
         } else if (next.what == verb::map && !table_) {
             const auto& wish = on.table_wishes[code.table];
-            table_heap_ =
+            const auto like =
                 surveyed_machine::make_heap(*device_, wish, options_for({}, wish)).value();
-            table_ = umem::make_map_table(*table_heap_, small_ring()).value();
+            table_ = umem::make_map_table(like, small_ring()).value();
         }
     }
 }
@@ -106,7 +106,7 @@ void world::tear_down() {
     const auto add = [&](auto&... handles) {
         ((handles ? drops.push_back([&handle = handles] { handle.reset(); }) : void()), ...);
     };
-    add(device_, table_heap_, table_, copier_);
+    add(device_, table_, copier_);
     std::apply(add, queues_);
     std::apply(add, heaps_);
     std::apply(add, events_);
@@ -166,6 +166,9 @@ bool world::manage_memory(const step& next) {
     case verb::unregister_range:
         heaps_[target.heap]->unregister_range(target.base).value();
         target.registered = false;
+        break;
+    case verb::reserve:
+        heaps_[next.heap]->reserve(2 * next.size.bytes, next.size.bytes).value();
         break;
     case verb::trim:
         heaps_[next.heap]->trim().value();
@@ -294,20 +297,34 @@ void world::launch(const step& next) {
     std::uint8_t* const from = memory_[next.from.object].on_device + next.from.offset;
     const auto bytes = static_cast<int>(next.bytes);
     const int amount = next.value;
+    const auto after_launch = [&](status launched) {
+        if (const memory& source = memory_[next.from.object]; next.frees) {
+            heaps_[source.heap]->deallocate(source.base).value();
+        }
+        must_succeed(launched);
+        return next.fails ? facts::bad_kernel : success;
+    };
     const auto submit = [&](const auto& callable) {
         std::vector<umem::use> uses;
         name(uses, next, next.from.object, umem::access::read);
         name(uses, next, next.to.object,
              next.discards ? umem::access::discard : umem::access::write);
-        (next.names == naming::unlisted ? on.submit(callable) : on.submit(uses, callable)).value();
+        return next.names == naming::unlisted ? on.submit(callable) : on.submit(uses, callable);
     };
-    if (next.indirect) {
-        submit([&](umem::indirect_pointers all) {
-            return launch_kernel(on, "carry_at", 1, all, reinterpret_cast<std::uintptr_t>(to),
-                                 reinterpret_cast<std::uintptr_t>(from), bytes, amount);
-        });
+    const auto directly = [&] {
+        return after_launch(launch_kernel(on, "carry", 1, {}, to, from, bytes, amount));
+    };
+    const auto indirectly = [&](umem::indirect_pointers all) {
+        return after_launch(launch_kernel(on, "carry_at", 1, all,
+                                          reinterpret_cast<std::uintptr_t>(to),
+                                          reinterpret_cast<std::uintptr_t>(from), bytes, amount));
+    };
+    const umem::result<void> submitted = next.indirect ? submit(indirectly) : submit(directly);
+    if (next.fails) {
+        expect(!submitted && submitted.error().driver_code() == static_cast<int>(facts::bad_kernel),
+               "the submit returns its callable's failure");
     } else {
-        submit([&] { return launch_kernel(on, "carry", 1, {}, to, from, bytes, amount); });
+        submitted.value();
     }
 }
 

@@ -98,7 +98,6 @@ private:
     std::array<std::optional<umem::basic_heap<backend>>, max_heaps> heaps_;
     std::array<std::optional<event>, max_signals> events_;
     std::array<std::optional<bytes_buffer>, max_objects> buffers_;
-    std::optional<umem::basic_heap<backend>> table_heap_;
     std::optional<umem::map_table<backend>> table_;
     std::optional<umem::copier<backend>> copier_;
 };
