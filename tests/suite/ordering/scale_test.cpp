@@ -119,5 +119,25 @@ TEST_CASE("The address index tells apart addresses that differ in any one bit", 
     CHECK(index->at(0) == nullptr);
 }
 
+TEST_CASE("The address index reuses the room of addresses that have gone", "[scale]") {
+    using umem::detail::min_slab_size;
+    const auto index = std::make_unique<umem::detail::address_index>();
+    const auto assign = [&](std::uintptr_t address, umem::detail::slab* target) {
+        index->reserve(min_slab_size);
+        index->assign({.base = reinterpret_cast<std::byte*>(address), .size = min_slab_size},
+                      target);
+    };
+    constexpr std::uintptr_t apart = std::uintptr_t{1} << 40U; // These all share a bucket.
+    std::array<umem::detail::slab, 3> slabs;
+    assign(apart, &slabs[0]);
+    assign(2 * apart, &slabs[1]);
+    assign(apart, nullptr);
+    assign(3 * apart, &slabs[2]);
+    CHECK(index->at(apart) == nullptr);
+    CHECK(index->at(2 * apart) == &slabs[1]);
+    CHECK(index->at(3 * apart) == &slabs[2]);
+    CHECK(index->guess(2 * apart) == &slabs[1]); // A new leaf would have come first.
+}
+
 } // namespace
 } // namespace suite::scale

@@ -2,6 +2,7 @@
 
 #include <umem/detail/pool/slab.hpp>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -47,7 +48,7 @@ public:
         for (std::uintptr_t last = base | (min_slab_size - 1); last - base < layout.size;
              last += min_slab_size) {
             leaf* found = leaf_of(last);
-            (found != nullptr ? *found : add_leaf(last))
+            (found != nullptr ? *found : reuse_or_add_leaf(last))
                 .slabs[slot_of(last)]
                 .store(target, std::memory_order_release);
         }
@@ -60,7 +61,7 @@ private:
     static constexpr std::size_t bucket_count = 65536;
 
     struct leaf {
-        std::uintptr_t number = 0;
+        std::atomic<std::uintptr_t> number{0};
         leaf* next = nullptr;
         std::array<std::atomic<slab*>, leaf_slots> slabs{};
     };
@@ -76,15 +77,32 @@ private:
     [[nodiscard]] leaf* leaf_of(std::uintptr_t address) const noexcept {
         const std::uintptr_t number = address / leaf_span;
         leaf* found = buckets_[bucket_of(address)].load(std::memory_order_acquire);
-        while (found != nullptr && found->number != number) {
+        while (found != nullptr && found->number.load(std::memory_order_relaxed) != number) {
             found = found->next;
         }
         return found;
     }
 
+    /// So that a driver whose addresses keep moving on does not make the index grow for ever. An
+    /// empty leaf keeps its place in its chain, so a reader still reaches every leaf that has a
+    /// slab. One that came by the old number may get any slab, and checks that as it does a guess.
+    leaf& reuse_or_add_leaf(std::uintptr_t address) {
+        const auto is_unused = [](const std::atomic<slab*>& slot) {
+            return slot.load(std::memory_order_relaxed) == nullptr;
+        };
+        for (leaf* next = buckets_[bucket_of(address)].load(std::memory_order_relaxed);
+             next != nullptr; next = next->next) {
+            if (std::all_of(next->slabs.begin(), next->slabs.end(), is_unused)) {
+                next->number.store(address / leaf_span, std::memory_order_relaxed);
+                return *next;
+            }
+        }
+        return add_leaf(address);
+    }
+
     leaf& add_leaf(std::uintptr_t address) {
         leaf& added = *leaves_[used_leaves_++];
-        added.number = address / leaf_span;
+        added.number.store(address / leaf_span, std::memory_order_relaxed);
         std::atomic<leaf*>& bucket = buckets_[bucket_of(address)];
         added.next = bucket.load(std::memory_order_relaxed);
         bucket.store(&added, std::memory_order_release);
