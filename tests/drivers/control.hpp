@@ -100,12 +100,21 @@ inline constexpr std::int32_t out_of_host_memory = 0;
 void fail_call(std::size_t n, std::int32_t code = out_of_host_memory);
 /// The same, counting only calls of `function`.
 void fail_call(std::string_view function, std::size_t n, std::int32_t code = out_of_host_memory);
-/// Whether the failure set by fail_call has yet to happen.
+/// `fail_call`, and the `count - 1` calls after it fail too.
+void fail_calls(std::size_t n, std::size_t count, std::int32_t code = out_of_host_memory);
+/// `lose_device` from the nth next fallible call on.
+void lose_device_at_call(std::size_t n);
+/// Makes the nth next kernel, copy, fill, map or unmap end in failure, without effect. So does the
+/// work that is ordered after it: on the simulator until `reset`, and on OpenCL if it is enqueued
+/// before the host has seen one of them fail.
+void fail_work(std::size_t n = 1);
+/// Whether the failure set by one of these has yet to happen.
 bool failure_pending();
 void clear_failure();
 
 /// Fails every fallible call as the driver does for a lost device. Frees, releases and signals
-/// from the host still work, work already enqueued still ends, and nothing is a breach.
+/// from the host still work, work already enqueued still ends, though on the simulator with no
+/// effect, and nothing is a breach.
 void lose_device();
 void restore_device();
 

@@ -48,9 +48,24 @@ void fail_call(std::string_view function, std::size_t n, std::int32_t code) {
     state().settings.failure = {std::string{function}, n, code};
 }
 
+void fail_calls(std::size_t n, std::size_t count, std::int32_t code) {
+    const std::lock_guard lock{state().mutex};
+    state().settings.failure = {.countdown = n, .code = code, .repeats = count - 1};
+}
+
+void lose_device_at_call(std::size_t n) {
+    const std::lock_guard lock{state().mutex};
+    state().settings.failure = {.countdown = n, .loses_device = true};
+}
+
+void fail_work(std::size_t n) {
+    const std::lock_guard lock{state().mutex};
+    state().settings.failure = {.work_countdown = n};
+}
+
 bool failure_pending() {
     const std::lock_guard lock{state().mutex};
-    return state().settings.failure.countdown != 0;
+    return state().settings.failure.countdown + state().settings.failure.work_countdown != 0;
 }
 
 void clear_failure() {
@@ -60,7 +75,7 @@ void clear_failure() {
 
 void lose_device() {
     const std::lock_guard lock{state().mutex};
-    state().settings.lost = true;
+    note_loss();
 }
 
 void restore_device() {

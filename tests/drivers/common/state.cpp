@@ -15,16 +15,33 @@ void count_call(std::string_view function) {
 }
 
 std::optional<std::int32_t> take_failure(std::string_view function,
-                                         std::int32_t own_out_of_host_memory) {
+                                         std::int32_t own_out_of_host_memory,
+                                         std::int32_t own_device_lost) {
     planned_failure& failure = state().settings.failure;
     const bool counts = failure.function.empty() || failure.function == function;
-    if (failure.countdown == 0 || !counts) {
+    std::size_t& left = failure.countdown != 0 ? failure.countdown : failure.repeats;
+    if (left == 0 || !counts) {
         return std::nullopt;
     }
-    if (--failure.countdown != 0) {
+    --left;
+    if (failure.countdown != 0) {
         return std::nullopt;
+    }
+    if (failure.loses_device) {
+        note_loss();
+        return own_device_lost;
     }
     return failure.code == out_of_host_memory ? own_out_of_host_memory : failure.code;
+}
+
+void note_loss() {
+    state().settings.lost = true;
+    ++state().losses;
+}
+
+bool take_work_failure() {
+    std::size_t& countdown = state().settings.failure.work_countdown;
+    return countdown != 0 && --countdown == 0;
 }
 
 } // namespace strict

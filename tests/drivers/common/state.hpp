@@ -22,9 +22,12 @@ T& immortal() {
 }
 
 struct planned_failure {
-    std::string function;      ///< Empty for any.
+    std::string function{};    ///< Empty for any.
     std::size_t countdown = 0; ///< Zero for none.
     std::int32_t code = out_of_host_memory;
+    std::size_t repeats = 0; ///< How many more calls fail.
+    bool loses_device = false;
+    std::size_t work_countdown = 0; ///< For fail_work.
 };
 
 struct device_settings {
@@ -40,6 +43,7 @@ struct device_settings {
 struct driver_state {
     std::mutex mutex;
     device_settings settings;
+    std::uint64_t losses = 0; ///< How often the device has been lost.
     counters counts;
     std::map<std::string_view, std::size_t> calls;
     std::vector<breach> breaches;
@@ -55,7 +59,14 @@ void count_call(std::string_view function);
 
 /// The code that fail_call has planned for this fallible call, if any.
 std::optional<std::int32_t> take_failure(std::string_view function,
-                                         std::int32_t own_out_of_host_memory);
+                                         std::int32_t own_out_of_host_memory,
+                                         std::int32_t own_device_lost);
+
+/// `lose_device`, for a caller that has the mutex.
+void note_loss();
+
+/// Whether fail_work has planned for this command to fail.
+bool take_work_failure();
 
 /// Records a breach whose text is `parts`, streamed. A lost device has no rules left to break.
 template <class... Parts>

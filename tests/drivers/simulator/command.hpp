@@ -21,6 +21,7 @@ struct command {
     bool ended = false;
     /// Set if it fails. A failure spreads only until the next strict::reset().
     std::optional<std::uint64_t> failed_at_reset;
+    std::uint64_t losses_before = strict::state().losses; ///< After one more, it does nothing.
 
     std::vector<command_ptr> followers;
     std::function<void()> on_end;
@@ -40,6 +41,5 @@ void run_kernel(command& running, const launch& what);
 
 /// Applies the test's gates and planned failure to a new command.
 void apply_controls(const command_ptr& added);
-void cancel_planned_failure();
 
 } // namespace simulator

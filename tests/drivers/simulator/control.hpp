@@ -13,10 +13,6 @@ std::vector<device_profile> devices();
 /// Queues and memory outlive the change. Those of a device that is gone act as the first one's.
 void set_devices(std::vector<device_profile> profiles);
 
-/// Makes the nth next kernel, copy or fill (1 is the very next) end in failure, without effect.
-/// So does all work that is ordered after it, until strict::reset().
-void fail_work(std::size_t n = 1);
-
 /// Launches of the built-in kernel "gate", whose one argument is id(), stay pending until open().
 /// They take no thread. To the rules they are long kernels: the host may not count on them to keep
 /// later work away from memory.

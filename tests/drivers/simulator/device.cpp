@@ -79,5 +79,4 @@ bool strict::active() {
 void strict::reset_own_settings() {
     simulator::the_machine().chosen.reset();
     ++simulator::the_machine().resets;
-    simulator::cancel_planned_failure();
 }

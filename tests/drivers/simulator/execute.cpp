@@ -50,6 +50,9 @@ void run_fill(const command& running, const fill& what) {
 } // namespace
 
 void execute(command& running) {
+    if (running.losses_before != strict::state().losses) {
+        return;
+    }
     const work& what = running.what;
     if (const auto* copied = std::get_if<copy>(&what); copied != nullptr && !is_empty(*copied)) {
         run_copy(running, *copied);

@@ -8,7 +8,6 @@ namespace {
 struct interference {
     std::map<std::uint64_t, command_ptr> closed_gates;
     std::uint64_t last_gate = 0;
-    std::size_t failure_countdown = 0;
 };
 
 interference& planned() {
@@ -38,15 +37,6 @@ void gate::open() const {
     }
 }
 
-void fail_work(std::size_t n) {
-    const std::lock_guard lock{strict::state().mutex};
-    planned().failure_countdown = n;
-}
-
-void cancel_planned_failure() {
-    planned().failure_countdown = 0;
-}
-
 void apply_controls(const command_ptr& added) {
     const work& what = added->what;
     if (const auto* launched = std::get_if<launch>(&what);
@@ -56,10 +46,7 @@ void apply_controls(const command_ptr& added) {
     }
     const bool can_fail =
         !std::holds_alternative<marker>(what) && !std::holds_alternative<prefetch>(what);
-    if (!can_fail || planned().failure_countdown == 0) {
-        return;
-    }
-    if (--planned().failure_countdown == 0) {
+    if (can_fail && strict::take_work_failure()) {
         added->failed_at_reset = reset_count();
     }
 }

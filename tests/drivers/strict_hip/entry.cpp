@@ -46,7 +46,7 @@ hipError_t admit(const char* call, call_kind kind) {
     if (kind == call_kind::host_only && chosen.failure.function.empty()) {
         return hipSuccess;
     }
-    const auto code = strict::take_failure(call, hipErrorOutOfMemory);
+    const auto code = strict::take_failure(call, hipErrorOutOfMemory, lost_device);
     return code ? static_cast<hipError_t>(*code) : hipSuccess;
 }
 
@@ -88,7 +88,11 @@ hipError_t to_error(simulator::status status) {
     if (status == simulator::status::pending) {
         return hipErrorNotReady;
     }
-    return status == simulator::status::complete ? hipSuccess : hipErrorLaunchFailure;
+    if (status == simulator::status::failed) {
+        strict::note_loss(); // As on a GPU, every later call fails too.
+        return lost_device;
+    }
+    return hipSuccess;
 }
 
 hipError_t wait_for(const std::vector<simulator::command_ptr>& ends, simulator::scope seen) {

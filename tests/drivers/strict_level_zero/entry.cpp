@@ -50,7 +50,8 @@ void admit(const call_rules& rules) {
     if (state().settings.lost && rules.kind == call_kind::fallible) {
         throw refusal{ZE_RESULT_ERROR_DEVICE_LOST};
     }
-    if (const auto code = take_failure(rules.name, ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY)) {
+    if (const auto code = take_failure(rules.name, ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY,
+                                       ZE_RESULT_ERROR_DEVICE_LOST)) {
         throw refusal{static_cast<ze_result_t>(*code)};
     }
 }

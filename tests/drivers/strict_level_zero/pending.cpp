@@ -15,7 +15,10 @@ ze_result_t await(const simulator::command_ptr& target, simulator::scope seen,
         timeout -= step;
     }
     // Level Zero has no other way to say that a command failed.
-    if (found == status::failed || state().settings.lost) {
+    if (found == status::failed) {
+        strict::note_loss();
+    }
+    if (state().settings.lost) {
         return ZE_RESULT_ERROR_DEVICE_LOST;
     }
     return found == status::complete ? ZE_RESULT_SUCCESS : ZE_RESULT_NOT_READY;

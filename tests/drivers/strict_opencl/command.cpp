@@ -37,6 +37,10 @@ void command::follow(const command_ptr& earlier) {
 }
 
 void command::depend_on(const command_ptr& earlier, bool shares_failure) {
+    if (earlier->spreading_ && *earlier->spreading_) {
+        spreading_ = earlier->spreading_;
+        doomed_ = true;
+    }
     if (earlier->judged_) {
         past_.add(earlier->past_);
         doomed_ = doomed_ || (shares_failure && earlier->doomed_);
@@ -50,6 +54,10 @@ void command::depend_on(const command_ptr& earlier, bool shares_failure) {
 }
 
 void command::submit() {
+    if (work_.run && take_work_failure()) {
+        spreading_ = std::make_shared<bool>(true);
+        doomed_ = true;
+    }
     if (unjudged_dependencies_ == 0) {
         judge();
     }
@@ -146,7 +154,14 @@ bool command::wait() {
     scheduler::advance_to(goal_of(shared_from_this()));
     sleep_until(end_signal_, [this] { return ended(); });
     mark_waited_for();
+    note_seen();
     return status_ == CL_COMPLETE;
+}
+
+void command::note_seen() {
+    if (spreading_ && ended()) {
+        *spreading_ = false;
+    }
 }
 
 void command::when_ended(std::function<void(cl_int)> callback) {

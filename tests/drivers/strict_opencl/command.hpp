@@ -63,6 +63,8 @@ public:
     bool wait();
     /// The host asks for its status, which a schedule may take as a wait.
     void note_poll();
+    /// The host has learnt its status.
+    void note_seen();
     /// Has another thread call `callback` once this has ended.
     void when_ended(std::function<void(cl_int status)> callback);
     /// Tells the ordering rules that the host knows this has ended.
@@ -88,6 +90,7 @@ private:
     history past_; ///< Includes this command, once it is judged.
     bool judged_ = false;
     bool doomed_ = false;
+    std::shared_ptr<bool> spreading_; ///< Of a failure from fail_work: true until the host sees it.
     std::size_t polls_ = 0;
     std::size_t unjudged_dependencies_ = 0;
     std::size_t unended_dependencies_ = 0;

@@ -90,6 +90,7 @@ cl_int poll(event_record& event) {
     command& source = *kept;
     if (source.flushed() || source.waited_for()) {
         source.note_poll();
+        source.note_seen();
         return source.status();
     }
     if (++event.unflushed_polls == endless_polls) {

@@ -27,7 +27,7 @@ cl_int admit(std::string_view function, call_kind kind) {
     if (state().settings.lost && kind != call_kind::host_only) {
         return CL_OUT_OF_RESOURCES;
     }
-    if (const auto code = take_failure(function, CL_OUT_OF_HOST_MEMORY)) {
+    if (const auto code = take_failure(function, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES)) {
         return *code;
     }
     return kind == call_kind::svm && layer().svm_hidden ? CL_INVALID_OPERATION : CL_SUCCESS;

@@ -97,7 +97,7 @@ TEST_CASE_METHOD(rig, "limits make allocations fail") {
 TEST_CASE_METHOD(rig, "failed work takes later work with it until a reset") {
     int* value = pinned();
     hipStream_t queue = stream();
-    simulator::fail_work(2);
+    strict::fail_work(2);
     for (int launches = 0; launches < 3; ++launches) {
         increment(queue, value);
     }
