@@ -145,7 +145,7 @@ private:
             return range.error().from(call);
         }
         UMEM_TRY(detail::reported_by(call, rules_->calls.require_open()));
-        return detail::reported_by(call, action(range.value()));
+        return detail::public_call(call, [&] { return action(range.value()); });
     }
 
     detail::ref<rules> rules_;
@@ -156,7 +156,8 @@ private:
 template <backend Backend>
 result<map_table<Backend>> make_map_table(const basic_heap<Backend>& like,
                                           copier_options copies = {}) {
-    return detail::reported_by("make_map_table", map_table<Backend>::make(like, std::move(copies)));
+    return detail::public_call("make_map_table",
+                               [&] { return map_table<Backend>::make(like, std::move(copies)); });
 }
 
 } // namespace umem

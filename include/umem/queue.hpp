@@ -269,7 +269,8 @@ private:
     template <class Callable>
     result<void> submit_using(const detail::use_list& uses, Callable& callable,
                               call_site where) const {
-        return handle_.run("queue::submit", [&](device_state& device, state_type& state) {
+        return handle_.run_letting_throw("queue::submit", [&](device_state& device,
+                                                              state_type& state) {
             constexpr const char* name = "the callable";
             if constexpr (std::invocable<Callable&>) {
                 return detail::submit(device, state, uses, nullptr, where, [&] {
@@ -287,10 +288,11 @@ private:
 
     template <class Task>
     result<void> start_task(const detail::use_list& uses, Task task) const {
-        // Outside the lock, since what the task captured may call umem as it is destroyed.
-        std::unique_ptr<detail::task_body> body =
-            std::make_unique<detail::task_of<Task>>(std::move(task));
-        return handle_.run_locked("queue::host_task", [&](auto& device, auto& lock, auto& state) {
+        return handle_.run("queue::host_task", [&](auto& device, auto& state) {
+            // Outside the lock, since what the task captured may call umem as it is destroyed.
+            std::unique_ptr<detail::task_body> body =
+                std::make_unique<detail::task_of<Task>>(std::move(task));
+            detail::device_lock lock(device.mutex);
             return detail::enqueue_task(device, lock, state, uses, body);
         });
     }

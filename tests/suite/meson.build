@@ -1,8 +1,9 @@
 suite_sources = files('lost_store_test.cpp')
 subdir('buffers')
 subdir('lock_free')
-subdir('model')
+subdir('faults')
 subdir('field')
+subdir('model')
 subdir('ordering')
 subdir('pages')
 subdir('policies')
@@ -62,7 +63,7 @@ if level_zero_dep.found()
     'leaks-regular': ['discrete', 'regular'],
   }
     env = strict_level_zero_env + {'UMEM_SIMULATOR': machine[0], 'UMEM_ZE_QUEUES': machine[1]}
-    how = run.startswith('leaks') ? {'args': '~[leaks]', 'launcher': level_zero_leak_check} : {}
+    how = run.startswith('leaks') ? {'args': '~[leaks]~[sweep]', 'launcher': level_zero_leak_check} : {}
     runs += {run: {'args': [], 'env': env} + how}
   endforeach
 

@@ -90,8 +90,9 @@ concept backend =
         { driver.allocate(memory, queue) } -> std::same_as<driver_status>;
         driver.free(memory, queue);
 
-        // Commands. They start after `events`, which are earlier ones of the same queue, and the
-        // last argument receives their own event.
+        // Commands. They start after `events`, and the last argument receives their own event.
+        // Those are
+        // earlier ones of the same queue or, with `map_style::required`, of one that is flushed.
         { driver.map(queue, pointer, bytes, events, event) } -> std::same_as<driver_status>;
         { driver.unmap(queue, pointer, bytes, events, event) } -> std::same_as<driver_status>;
         // Ends after every earlier command.

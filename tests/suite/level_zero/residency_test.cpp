@@ -102,5 +102,17 @@ TEST_CASE("Level Zero: shared memory is evicted when the host gets it back",
     }
 }
 
+TEST_CASE("Level Zero: memory that was on its way back to the host is resident for the next submit",
+          "[level-zero][strict]") {
+    machine m("discrete");
+    const auto heap = m.make_heap();
+    const linked_pair list(m.make_queue(any_sort(m)), heap);
+    list.walk().value();
+    list.on.host_task([] {}).value();
+    drain_unseen(list.on);
+    list.walk().value(); // It learns here that the task has ended. The audit sees an eviction.
+    CHECK(read_back(list.on, list.sum) == 6);
+}
+
 } // namespace
 } // namespace suite::level_zero_cases

@@ -65,6 +65,17 @@ TEST_CASE("A host task behind failed work is skipped", "[strict]") {
     check_still_works(r, value);
 }
 
+TEST_CASE("A submit makes an unmap again that a wait without remap saw fail", "[strict]") {
+    const rig r(either_order());
+    int* value = new_int(r.heap, 1);
+    strict::fail_work();
+    add(r.main, value, 10).value();
+    check_error(r.main.finish_without_remap(), errc::work_failed);
+    add(r.main, value, 100).value();
+    r.main.finish().value();
+    CHECK(*value == 101);
+}
+
 TEST_CASE("One CL_OUT_OF_RESOURCES does not lose the device", "[strict]") {
     const rig r;
     int* value = new_int(r.heap, 1);

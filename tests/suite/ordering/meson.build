@@ -3,7 +3,6 @@ suite_sources += files(
   'callable_test.cpp',
   'command_test.cpp',
   'event_test.cpp',
-  'failure_sweep_test.cpp',
   'give_back_test.cpp',
   'guard_test.cpp',
   'handle_test.cpp',

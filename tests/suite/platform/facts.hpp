@@ -70,6 +70,9 @@ inline constexpr bool has_map_calls = under_test == driver::opencl;
 /// Level Zero may relax its limit, and HIP reports none but the size of the device.
 inline constexpr bool reports_allocation_limit = under_test == driver::opencl;
 
+/// Elsewhere work that fails loses the device.
+inline constexpr bool survives_failed_work = under_test == driver::opencl;
+
 /// umem pools its events. It queries them in passing, and can do without an answer.
 inline constexpr bool pools_events = under_test != driver::opencl;
 

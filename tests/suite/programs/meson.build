@@ -47,7 +47,7 @@ foreach backend, details : backends
     suite = executable(
       'umem-test-' + name,
       link_whole: [parts['shared-cases'], parts['own-cases']],
-      dependencies: [links, catch2_dep, details.get('cases_link', [])],
+      dependencies: [links, catch2_dep, failing_new_dep, details.get('cases_link', [])],
     )
     child = executable(
       'umem-child-' + name,
@@ -83,6 +83,9 @@ foreach backend, details : backends
     foreach run, how : setup['runs']
       tests += {run: how + {'command': [suite, how['args']]}}
     endforeach
+    if driver == 'strict'
+      tests += {'sweeps': {'command': [suite, '[sweep]'], 'env': env}}
+    endif
     foreach mode : [
       'work-running',
       'handles-never-dropped',
@@ -108,7 +111,7 @@ foreach backend, details : backends
         depends: setup.get('loads', []),
         suite: how.get('suite', is_rerun ? [name, 'reruns'] : name),
         timeout: 600,
-        priority: is_rerun or test_name == 'suite' ? 1 : 0,
+        priority: is_rerun or test_name in ['suite', 'sweeps'] ? 1 : 0,
       )
     endforeach
   endforeach

@@ -336,7 +336,7 @@ TEST_CASE("Any driver call of a map table may fail", "[map_table][strict]") {
     });
 }
 
-TEST_CASE("A copy back that outlasts a failed wait spares attached pointers",
+TEST_CASE("A copy back whose wait fails still ends first, and spares attached pointers",
           "[map_table][strict]") {
     if (facts::host_copies_block) {
         return skip("a copy to pageable memory has ended when it returns");
@@ -348,9 +348,9 @@ TEST_CASE("A copy back that outlasts a failed wait spares attached pointers",
     ordering::watched_gate shut(r);
     stall(r.main, shut);
     fail_call(facts::wait_call, 1);
-    check_error(r.table.exit(r.main, &head, sizeof head, map::from), errc::driver_failure);
-    shut.open();
-    r.main.finish().value();
+    umem::result<void> exited;
+    check_waits_for(shut, [&] { exited = r.table.exit(r.main, &head, sizeof head, map::from); });
+    check_error(exited, errc::driver_failure);
     CHECK(head.next == &head);
 }
 

@@ -25,11 +25,9 @@ result<void> write_back(buffer_state<B>& buffer) {
     device_state<B>& device = buffer.owner();
     device_lock lock(device.mutex);
     UMEM_TRY(device.calls.require_open());
-    if (buffer.origin->writing_back) {
-        UMEM_TRY(device.require_outside_callable("wait for a buffer"));
-        device.await(lock, [&] { return !buffer.origin->writing_back; });
-    }
-    buffer.origin->writing_back = true;
+    UMEM_TRY(buffer.origin->writing_back ? device.require_outside_callable("wait for a buffer")
+                                         : result<void>{});
+    const turn_at alone(device, lock, buffer.origin->writing_back);
     // An open view may write more, and a later one widens it again.
     const range changed = buffer.origin->changed;
     if (++buffer.views == 1) {
@@ -46,7 +44,7 @@ result<void> write_back(buffer_state<B>& buffer) {
     if (!source) {
         buffer.origin->widen(changed);
     }
-    buffer.origin->writing_back = false;
+
     close_view(buffer);
     return source ? result<void>{} : source.error();
 }

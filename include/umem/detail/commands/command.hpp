@@ -47,12 +47,13 @@ result<tick> submit_command(device_state<B>& device, queue_state<B>& queue,
         ++queue.blocking_commands;
     }
     driver_status outcome;
-    device.calls.unless_abandoned([&](B& calls) { outcome = command(calls); });
+    const bool fitted = fits_in_memory(
+        [&] { device.calls.unless_abandoned([&](B& calls) { outcome = command(calls); }); });
     if (may_block) {
         --queue.blocking_commands;
     }
     UMEM_TRY(submission.close(outcome));
-    return at;
+    return fitted ? result<tick>(at) : no_host_memory();
 }
 
 /// Submits `command(backend)` on `bytes` of `memory`, unless that is none. `is_memset` if it is

@@ -102,10 +102,19 @@ result<void> copy_and_finish(device_state<B>& device, queue_state<B>& queue,
     UMEM_TRY(require_may_wait(device));
     UMEM_TRY(queue.require_not_capturing());
     fence<B> done;
+    // Even after a failure, the caller may take its own memory back once this returns.
+    const on_exit outlast_copy([&] {
+        if (done && !done->has_ended()) [[unlikely]] {
+            static_cast<void>(persist([&] { return done->wait(); }));
+        }
+    });
     const result<tick> at = submit_copy(device, queue, job, &done);
     UMEM_TRY(at);
     device_lock lock(device.mutex);
-    return finish_queue(device, lock, queue, {}, queue.ends_with(at.value()) ? done : fence<B>{});
+    UMEM_TRY(
+        finish_queue(device, lock, queue, {}, queue.ends_with(at.value()) ? done : fence<B>{}));
+    done = {};
+    return {};
 }
 
 } // namespace umem::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/detail/errors.hpp>
 #include <umem/detail/unless_forked.hpp>
 
 #include <condition_variable>
@@ -30,10 +31,9 @@ public:
     }
 
     /// Calls `job(index)` for each index below `count`. The caller takes part, so a thread that is
-    /// slow to wake holds nothing up.
+    /// slow to wake, or that the host refuses, holds nothing up.
     void run(std::size_t count, const std::function<void(std::size_t)>& job) {
-        while (threads_.size() + 1 < count) {
-            threads_.emplace_back([this] { serve(); });
+        while (threads_.size() + 1 < count && add_thread()) {
         }
         std::unique_lock lock(mutex_);
         job_ = &job;
@@ -49,6 +49,13 @@ public:
     }
 
 private:
+    result<void> add_thread() {
+        return attempt([this] {
+            threads_.emplace_back([this] { serve(); });
+            return result<void>{};
+        });
+    }
+
     void serve() {
         std::unique_lock lock(mutex_);
         while (!ending_) {

@@ -4,6 +4,7 @@
 #include <umem/detail/map_state/holding.hpp>
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 namespace umem::detail {
@@ -33,10 +34,15 @@ public:
         if (heap_->checks && way_ == direction::to_device) {
             heap_->checks->slab_unmapping(record);
         }
+        if (B::traits.maps == map_style::required && way_ == direction::to_host &&
+            held.awaits != nullptr && held.awaits->way == direction::to_device) {
+            unmapped_ = held.awaits->end;
+        }
         result<fence<B>> moved = enqueue(record, window);
         UMEM_TRY(moved);
         end_with(std::move(moved).value());
-        built_->windows.push_back({&record, window});
+        built_->windows.push_back(
+            {{&record, window}, B::traits.maps == map_style::required ? built_->end : fence<B>{}});
         attach(held, false);
         ++heap_->counters.driver_calls;
         if (way_ == direction::to_host) {
@@ -104,11 +110,17 @@ private:
     result<fence<B>> enqueue(const slab& record, range window) {
         std::byte* address = record.base() + window.begin;
         const std::size_t bytes = window.size();
+        std::array<typename B::event_type, 2> events{};
+        std::size_t count = 0;
         // Chained on an out-of-order queue, so that the last event stands for them all.
-        const transfer_lane<B>* chain = lane_->in_order() ? nullptr : find_lane(*heap_, *lane_);
-        const typename B::event_type previous =
-            chain != nullptr ? chain->pending.back().end->native() : typename B::event_type{};
-        const std::span after(&previous, chain != nullptr ? 1U : 0U);
+        if (const auto* chain = lane_->in_order() ? nullptr : find_lane(*heap_, *lane_)) {
+            events[count++] = chain->pending.back().end->native();
+        }
+        // After an unmap that failed, a map must fail too, or it would overwrite the host's stores.
+        if (unmapped_) {
+            events[count++] = unmapped_->native();
+        }
+        const std::span after(events.data(), count);
         return lane_->enqueue([&](B& calls, B::queue_type queue, B::event_type& done) {
             if (heap_->holds_mirrored_ranges()) {
                 const operand host{.pointer = address,
@@ -128,6 +140,7 @@ private:
     direction way_;
     std::list<transfer<B>> unstarted_; // Becomes `built_`.
     transfer<B>* built_ = nullptr;
+    fence<B> unmapped_; // The latest that is not known to have worked.
 };
 
 /// Holds the queue's later commands behind the heap's transfers numbered above `already_after`.
@@ -162,14 +175,20 @@ result<void> order_after_transfers(heap_use<B>& use) {
     return {};
 }
 
-/// A transfer that failed moved nothing. Undone newest first, since they may build on each other.
+/// A command that failed moved nothing. Undone newest first, since they may build on each other.
 template <backend B>
 void undo_failed_transfers(heap_state<B>& heap) {
     heap.failed_transfers.sort([](const auto& a, const auto& b) { return a.number > b.number; });
     for (transfer<B>& failed : heap.failed_transfers) {
         for (; !failed.windows.empty(); failed.windows.pop_back()) {
-            const auto [record, window] = failed.windows.back();
+            const auto [record, window] = failed.windows.back().window;
             if (heap.held_as(*record) == nullptr) {
+                continue;
+            }
+            if (!failed.windows.back().has_failed()) {
+                if (heap.lazy && failed.way == direction::to_host) {
+                    heap.lazy->open(*record, window);
+                }
                 continue;
             }
             if (failed.way == direction::to_host) {
@@ -186,14 +205,26 @@ void undo_failed_transfers(heap_state<B>& heap) {
     heap.failed_transfers.clear();
 }
 
+/// Work behind an unmap that failed has failed too, or has seen stale data. A marker that comes
+/// later may not tell.
+template <backend B>
+[[gnu::cold, gnu::noinline]] void report_failed_unmap(heap_state<B>& heap,
+                                                      const transfer<B>& failed) {
+    for (const auto& [queue, use] : heap.uses) {
+        if (use.unwaited && use.ordered_after >= failed.number) {
+            queue->unreported.note(failed.end->outcome());
+        }
+    }
+}
+
 /// Applies the oldest transfer of a lane, which has ended.
 template <backend B>
 void finish_transfer(heap_state<B>& heap, std::list<transfer<B>>& pending) {
     transfer<B>& ended = pending.front();
     const bool failed = ended.end->has_failed();
     if (heap.lazy && ended.way == direction::to_host && !failed) {
-        for (const auto& [record, window] : ended.windows) {
-            heap.lazy->open(*record, window);
+        for (const moved_window<B>& moved : ended.windows) {
+            heap.lazy->open(*moved.window.home, moved.window.bytes);
         }
     }
     for (slab* record : ended.slabs) {
@@ -210,13 +241,16 @@ void finish_transfer(heap_state<B>& heap, std::list<transfer<B>>& pending) {
         }
     }
     if (failed) [[unlikely]] {
+        if (ended.way == direction::to_device) {
+            report_failed_unmap(heap, ended);
+        }
         heap.failed_transfers.splice(heap.failed_transfers.end(), pending, pending.begin());
     } else {
         pending.pop_front();
     }
 }
 
-/// Applies the transfers that are known to have ended. Asks the driver nothing.
+/// Applies the transfers that are known to have ended. Asks the driver nothing, unless one failed.
 template <backend B>
 void settle_known(heap_state<B>& heap) {
     for (auto lane = heap.lanes.begin(); lane != heap.lanes.end();) {

@@ -134,6 +134,14 @@ public:
         return tidy(device, lock, stall::never);
     }
 
+    /// After `run`: a failure that one of the queues that it waited for has kept.
+    result<void> take_failure() {
+        for (const goal& reached : goals_) {
+            UMEM_TRY(reached.queue->unreported.take());
+        }
+        return {};
+    }
+
 private:
     struct goal {
         ref<queue_state<B>> queue;

@@ -18,8 +18,19 @@ result<void> require_attached(const device_state<B>& device, const queue_state<B
     return {};
 }
 
+/// A failure may be that of an unmap, which the caller's next submit must then make again.
+template <backend B>
+[[gnu::cold, gnu::noinline]] void settle_after_failure(queue_state<B>& queue) {
+    for (heap_use<B>* use : queue.unwaited) {
+        static_cast<void>(persist([&] { return settle(*use->heap); }));
+    }
+}
+
 template <backend B>
 result<void> take_unreported(device_state<B>& device, queue_state<B>& queue) {
+    if (!queue.unreported.empty()) [[unlikely]] {
+        settle_after_failure(queue);
+    }
     UMEM_TRY(queue.unreported.take());
     return device.unreported.take();
 }

@@ -44,7 +44,8 @@ result<void> finish_using(device_state<B>& device, device_lock& lock, const void
     } else {
         return fail(errc::unknown_pointer, pointer, " is not in a live block of this device");
     }
-    return wait.run(lock);
+    UMEM_TRY(wait.run(lock));
+    return wait.take_failure();
 }
 
 /// Waits for everything submitted to the device.

@@ -23,12 +23,17 @@ template <backend B>
 result<void> unmap_for_good(device_state<B>& device, device_lock& lock, heap_state<B>& heap,
                             const std::vector<slab*>& slabs) {
     queue_state<B>& own = *device.own_queue;
+    std::vector<moved_window<B>> unmaps;
     for (slab* record : slabs) {
         while (!record->mapped.empty()) {
             const range window = record->mapped.back();
-            UMEM_TRY(own.enqueue([&](B& calls, B::queue_type queue, B::event_type& done) {
+            reserve_one_more(unmaps);
+            const result<fence<B>> end = own.enqueue([&](B& calls, B::queue_type queue,
+                                                         B::event_type& done) {
                 return calls.unmap(queue, record->base() + window.begin, window.size(), {}, done);
-            }));
+            });
+            UMEM_TRY(end);
+            unmaps.push_back({{record, window}, end.value()});
             record->mapped.remove(window);
             ++heap.counters.driver_calls;
             heap.counters.bytes_to_device += window.size();
@@ -37,7 +42,13 @@ result<void> unmap_for_good(device_state<B>& device, device_lock& lock, heap_sta
     // Also covers the unmaps of an earlier attempt that failed.
     const result<fence<B>> unmapped = own.mark();
     UMEM_TRY(unmapped);
-    return wait_unlocked(device, lock, {unmapped.value()});
+    UMEM_TRY(wait_unlocked(device, lock, {unmapped.value()}));
+    for (const moved_window<B>& unmap : unmaps) {
+        if (unmapped.value()->has_failed() && unmap.has_failed()) {
+            unmap.window.home->mapped.add(unmap.window.bytes);
+        }
+    }
+    return unmapped.value()->outcome();
 }
 
 /// Frees slabs that no work can use and no thread can allocate from. On failure it frees none.

@@ -10,6 +10,19 @@ namespace umem::detail {
 
 enum class direction : std::uint8_t { to_device, to_host };
 
+/// One map or unmap.
+template <backend B>
+struct moved_window {
+    /// Once its batch has failed, and so has ended. The commands before the one that failed did
+    /// not.
+    [[nodiscard]] bool has_failed() const {
+        return !end || !persist([&] { return end->wait(); }) || end->has_failed();
+    }
+
+    block window;
+    fence<B> end; ///< None where work that fails loses the device.
+};
+
 /// A batch of maps or unmaps on one queue. A host task is one too, with nothing to move.
 template <backend B>
 struct transfer {
@@ -17,8 +30,8 @@ struct transfer {
     std::uint64_t number = 0; ///< Counts its heap's transfers.
     direction way = direction::to_host;
     fence<B> end;
-    std::vector<block> windows; ///< What it maps or unmaps, to undo if it fails.
-    std::vector<slab*> slabs;   ///< Those that wait for it.
+    std::vector<moved_window<B>> windows; ///< What it maps or unmaps, to undo if it fails.
+    std::vector<slab*> slabs;             ///< Those that wait for it.
 };
 
 /// A heap's unfinished transfers on one queue. They end in order.
