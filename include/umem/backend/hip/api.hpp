@@ -84,6 +84,18 @@ inline driver_status hip_query(hipEvent_t event, bool& ended) {
     return {"hipEventQuery", code == hipErrorNotReady ? hipSuccess : code};
 }
 
+// ROCm 5.2's headers rename this call to a per-thread form that its library does not export. The
+// plain one does the same, since umem names the thread's stream itself.
+#pragma push_macro("hipEventRecord")
+#if UMEM_HIP_NULL_IS_PER_THREAD && !UMEM_HIP_ON_NVIDIA && HIP_VERSION_MAJOR < 6
+#undef hipEventRecord
+extern "C" hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream);
+#endif
+inline driver_status hip_record(hipEvent_t event, hipStream_t stream) {
+    return {"hipEventRecord", hipEventRecord(event, stream)};
+}
+#pragma pop_macro("hipEventRecord")
+
 inline driver_status hip_create_stream(hipStream_t& stream) {
     return {"hipStreamCreateWithFlags", hipStreamCreateWithFlags(&stream, hipStreamNonBlocking)};
 }

@@ -151,8 +151,7 @@ private:
         if (outcome.code == 0) {
             outcome = {"hipStreamWaitEvent", hipStreamWaitEvent(to, event, 0)};
         }
-        return outcome.code == 0 ? driver_status{"hipEventRecord", hipEventRecord(event, to)}
-                                 : outcome;
+        return outcome.code == 0 ? hip_record(event, to) : outcome;
     }
 
     /// One that waits for no other stream.

@@ -143,9 +143,7 @@ protected:
                 step = events_->hold_behind(stream, *next);
             }
             step = step.code == 0 ? command(device) : step;
-            return step.code == 0 && done != nullptr
-                       ? driver_status{"hipEventRecord", hipEventRecord(event.get(), stream)}
-                       : step;
+            return step.code == 0 && done != nullptr ? hip_record(event.get(), stream) : step;
         });
         if (done != nullptr && outcome.code == 0) {
             events_->recorded(event.get(), stream, device);
