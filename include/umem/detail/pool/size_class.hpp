@@ -50,7 +50,8 @@ inline constexpr unsigned large_class = small_classes;
 
 inline constexpr auto class_sizes = [] {
     std::array<std::uint32_t, small_classes> sizes{};
-    for (std::uint32_t bytes = min_alignment; bytes <= max_small_size; bytes += min_alignment) {
+    for (std::uint32_t bytes = min_alignment; bytes <= max_small_size;
+         bytes += std::max<std::uint32_t>(min_alignment, std::bit_floor(bytes) / 8)) {
         sizes[class_at_least(bytes)] = bytes;
     }
     return sizes;
