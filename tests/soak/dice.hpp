@@ -19,7 +19,8 @@ public:
     /// Each doubling is as likely as the next, but the four largest are rare.
     std::size_t count_up_to(std::size_t most) {
         most = one_in(8) ? most : std::max<std::size_t>(1, most / 16);
-        const std::size_t floor = std::size_t{1} << below(std::bit_width(most));
+        const std::size_t floor = std::size_t{1}
+                                  << below(static_cast<std::size_t>(std::bit_width(most)));
         return std::min(most, floor + below(floor));
     }
 
