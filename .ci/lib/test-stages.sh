@@ -66,10 +66,11 @@ stage_loader() {
 test_with_sanitizer() { # NAME SANITIZERS BACKEND COMPILER_FLAGS [MESON OPTIONS...]
     fetch_newer_headers
     fetch_newer_loader
-    use_clang_build "$1" "-Db_sanitize=$2" -Db_lundef=false -Doptimization=0 \
-        "-Dcpp_args=-gline-tables-only -fno-sanitize-recover=all $4" "${@:5}" \
+    local flags=("-Dcpp_args=-gline-tables-only -fno-sanitize-recover=all $4" "${@:5}")
+    use_clang_build "$1" "-Db_sanitize=$2" -Db_lundef=false -Doptimization=0 "${flags[@]}" \
         "-Dlevel_zero_headers=$newer_headers" "-Dlevel_zero_loader=$newer_loader" \
         "-Dhip_headers=$newer_headers" -Dexamples=disabled -Dbenchmarks=disabled
+    quietly meson configure "$build_dir" "${flags[@]}" # A second setup keeps the old flags.
     scripts/test --strict --no-suite reruns --timeout-multiplier 4 --backend "$3"
 }
 
