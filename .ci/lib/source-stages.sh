@@ -76,7 +76,7 @@ stage_nvidia() {
 }
 
 stage_format() {
-    find include support tests examples benchmarks -name '*.[ch]pp' -print0 |
+    find .ci include support tests examples benchmarks -name '*.[ch]pp' -print0 |
         xargs -0 clang-format-19 --dry-run --Werror
 }
 
@@ -90,12 +90,15 @@ stage_planted() {
     scripts/plant-faults --check
 }
 
-# From version 22, clang-tidy does not search system headers, which was half of its time.
 stage_tidy() {
     use_clang_build clang
     build support/level_zero/spirv.hpp
+    local plugin=$build_dir/skip-system-headers.so
+    clang++-19 -std=c++17 -fno-rtti -fPIC -shared -isystem "$(llvm-config-19 --includedir)" \
+        .ci/skip_system_headers.cpp -o "$plugin"
     # Catch2's own main is not this project's code. The alone_ files only repeat the headers, the
     # model programs repeat part of the suite, and what backends share is read once, as OpenCL's.
     local repeats='catch_main|/alone_|/umem-model-|/lib(shared-cases|child|library|soak)-(hip|level_zero)'
-    quietly run-clang-tidy-22 -quiet -j "$(nproc)" -p "$build_dir" "^(?!.*($repeats))"
+    quietly run-clang-tidy-19 -load "$plugin" -quiet -j "$(nproc)" -p "$build_dir" \
+        "^(?!.*($repeats))"
 }

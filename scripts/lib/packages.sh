@@ -31,6 +31,8 @@ is_present() {
     libclang-rt-19-dev) CXX=clang++-19 compiles '' -fsanitize=address ;;
     libc++-19-dev) CXX=clang++-19 has_header __config -stdlib=libc++ -c ;;
     libc++abi-19-dev) CXX=clang++-19 compiles '#include <cxxabi.h>' -stdlib=libc++ ;;
+    llvm-19-dev) test -f "$(llvm-config-19 --includedir)/llvm/Support/Registry.h" ;;
+    libclang-19-dev) test -f "$(llvm-config-19 --includedir)/clang/AST/ASTContext.h" ;;
     llvm-19) command -v llvm-symbolizer-19 ;;
     pocl-opencl-icd) has_device pocl || grep -rqs pocl /etc/OpenCL/vendors ;;
     *) command -v "$1" ;;
