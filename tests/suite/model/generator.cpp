@@ -235,7 +235,7 @@ private:
         step next;
         next.what = what;
         next.thread = thread_;
-        next.queue = own_or_any(setting().out_of_order.size());
+        next.queue = roll_.one_in(3) ? latest_queue_ : own_or_any(setting().out_of_order.size());
         next.heap = own_or_any(setting().heaps.size());
         next.signal = roll_.below(roll_.one_in(2) ? 1 : max_signals);
         next.value = static_cast<std::uint8_t>(roll_.between(1, 255));
@@ -295,6 +295,12 @@ private:
             fill.queue = added.queue;
             admit(fill);
         }
+        if (what >= verb::kernel && what <= verb::hold) {
+            latest_queue_ = added.queue;
+        }
+        if (what == verb::record && roll_.one_in(2)) {
+            hand_over(added);
+        }
         const bool waited = (what >= verb::finish && what <= verb::poll_without_remap) ||
                             what == verb::copy_and_finish || what == verb::staged_copy ||
                             what == verb::exit || what == verb::update_from ||
@@ -303,6 +309,19 @@ private:
             if (model_.objects()[number].alive && roll_.one_in(2)) {
                 admit(on_whole(roll_.one_in(5) ? verb::store : verb::load, number), false);
             }
+        }
+    }
+
+    /// Another queue follows the event, perhaps once the first has gone on.
+    void hand_over(const step& recording) {
+        if (roll_.one_in(2)) {
+            add(verb::kernel);
+        }
+        step following = propose(verb::wait_for);
+        following.signal = recording.signal;
+        following.queue = roll_.below(setting().out_of_order.size());
+        if (admit(following)) {
+            latest_queue_ = following.queue;
         }
     }
 
@@ -341,6 +360,7 @@ private:
     std::array<weighted_verb, usual_mix.size()> mix_ = usual_mix;
     std::size_t total_weight_ = 0;
     std::size_t thread_ = 0;
+    std::size_t latest_queue_ = 0;
     std::size_t next_object_ = 0;
 };
 
