@@ -1,4 +1,5 @@
 // The map table against a plain model of LLVM's rules, and under threads.
+#include "../seeds.hpp"
 #include "helpers.hpp"
 
 #include <latch>
@@ -151,12 +152,14 @@ TEST_CASE("A map table follows a model of LLVM's rules", "[map_table]") {
     const zero_copy_mode mode =
         GENERATE(zero_copy_mode::forbid, zero_copy_mode::force, zero_copy_mode::require);
     const std::size_t threads = GENERATE(1U, 4U);
-    CAPTURE(mode, threads);
+    const std::size_t seed = GENERATE(from_range(model_seeds(1)));
+    CAPTURE(mode, threads, seed);
     if (device_allows(mode)) {
         const table_rig r({.zero_copy = mode},
                           threads == 1 ? umem::copier_options{} : small_ring());
-        run_threads(threads,
-                    [&](std::size_t seed) { modelled_array(r, mode, seed + threads).run(1000); });
+        run_threads(threads, [&](std::size_t thread) {
+            modelled_array(r, mode, (seed * threads) + thread).run(1000);
+        });
         CHECK(r.table.size() == 0);
         CHECK(r.table.mirrors().stats().live_bytes == 0);
     }
