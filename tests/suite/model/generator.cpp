@@ -172,18 +172,18 @@ private:
         case verb::make_buffer_over:
         case verb::register_range:
         case verb::map:
-            return known.is == sort::array && known.has == object::role::plain;
+            return known.is == sort::array && known.has == role::plain;
         case verb::unregister_range:
-            return known.has == object::role::registered;
+            return known.has == role::registered;
         case verb::write_back:
-            return known.has == object::role::written_back;
+            return known.has == role::written_back;
         case verb::enter:
         case verb::exit:
         case verb::update_to:
         case verb::update_from:
             return known.is == sort::mirror;
         case verb::kernel:
-            return known.is != sort::array || known.has == object::role::registered;
+            return known.is != sort::array || known.has == role::registered;
         default:
             return true;
         }

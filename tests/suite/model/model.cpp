@@ -1,4 +1,4 @@
-// The model's objects and bytes. rules.cpp has the rules of each verb.
+// The model's objects and bytes. rules_of_*.cpp have the rules of each verb.
 #include "model.hpp"
 
 #include "bits.hpp"
@@ -35,6 +35,75 @@ bool model::admit(const step& next) {
     return true;
 }
 
+bool model::judge(const step& next) {
+    if (shut_down_ && next.what < verb::drop_event) {
+        return false;
+    }
+    switch (next.what) {
+    case verb::allocate:
+    case verb::allocate_on:
+    case verb::make_array:
+    case verb::make_buffer:
+        return make(next);
+    case verb::make_buffer_over:
+        return make_buffer_over(next);
+    case verb::free:
+    case verb::free_on:
+        return free(next);
+    case verb::register_range:
+    case verb::unregister_range:
+        return change_registration(next);
+    case verb::store:
+    case verb::load:
+        return touch_on_host(next);
+    case verb::write_back:
+        return write_back(next);
+    case verb::kernel:
+    case verb::task:
+        return compute(next);
+    case verb::copy:
+    case verb::copy_and_finish:
+    case verb::staged_copy:
+        return copy(next);
+    case verb::fill:
+    case verb::migrate:
+        return fill_or_migrate(next);
+    case verb::submit_nothing:
+    case verb::record:
+    case verb::hold:
+    case verb::open:
+        return order_queue(next);
+    case verb::finish:
+    case verb::guard:
+    case verb::already_waited:
+    case verb::finish_without_remap:
+    case verb::finish_device:
+    case verb::finish_using:
+        return wait(next);
+    case verb::wait_for:
+    case verb::wait:
+    case verb::wait_without_remap:
+    case verb::poll:
+    case verb::poll_without_remap:
+    case verb::glance:
+    case verb::drop_event:
+        return use_event(next);
+    case verb::map:
+        return map(next);
+    case verb::enter:
+    case verb::exit:
+    case verb::update_to:
+    case verb::update_from:
+        return use_entry(next);
+    case verb::reserve:
+    case verb::trim:
+    case verb::drop_heap:
+        return use_heap(next);
+    default:
+        return tear_down(next);
+    }
+}
+
 scenario model::finish() && {
     for (std::size_t number = 0; number < max_objects; ++number) {
         if (objects_[number].alive && objects_[number].is != sort::array) {
@@ -44,7 +113,7 @@ scenario model::finish() && {
     for (std::size_t number = 0; number < max_objects; ++number) {
         const object& left = objects_[number];
         // Only a wait copies a mirrored range back.
-        if (left.is == sort::array && left.has != object::role::registered) {
+        if (left.is == sort::array && left.has != role::registered) {
             made_.leftover[number] = std::move(storage_[number]);
         }
     }
@@ -59,7 +128,7 @@ pool_set model::pool_of(const object& known) const {
     if (known.is == sort::block) {
         return blocks_of(known.heap);
     }
-    if (known.has == object::role::registered) {
+    if (known.has == role::registered) {
         return ranges_of(known.heap);
     }
     return known.is == sort::mirror || (known.is == sort::array && zero_copy()) ? mirror_pool : 0;
@@ -79,16 +148,16 @@ bool model::host_can_use(const object& known) const {
 
 bool model::kernels_can_use(const object& known) const {
     if (known.is == sort::array) {
-        return known.has == object::role::registered;
+        return known.has == role::registered;
     }
     return known.is == sort::mirror || sort_of(known.heap).for_kernels;
 }
 
 object& model::need_object(std::size_t number) {
     object& known = objects_[number];
-    order_.require(known.alive && known.has != object::role::lent);
+    order_.require(known.alive && known.has != role::lent);
     order_.uses(object_bit(number));
-    if (known.is == sort::block || known.has == object::role::registered) {
+    if (known.is == sort::block || known.has == role::registered) {
         need_heap(known.heap);
     }
     return known;
@@ -166,14 +235,14 @@ void model::end(std::size_t number) {
             claim.ended_at = code().steps.size();
         }
     }
-    if (known.has == object::role::written_back) {
+    if (known.has == role::written_back) {
         storage_[known.array] = bytes_of(known);
     }
-    if (known.is == sort::mirror || known.has == object::role::written_back) {
-        objects_[known.array].has = object::role::plain;
+    if (known.is == sort::mirror || known.has == role::written_back) {
+        objects_[known.array].has = role::plain;
     }
     known.alive = known.is == sort::array;
-    known.has = object::role::plain;
+    known.has = role::plain;
 }
 
 void model::carry(const touch& to, const touch& from, int amount) {

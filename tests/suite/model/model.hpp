@@ -19,9 +19,9 @@ struct scenario {
 
 enum class sort : std::uint8_t { none, block, buffer, array, mirror };
 
-struct object {
-    enum class role : std::uint8_t { plain, registered, mapped, lent, written_back };
+enum class role : std::uint8_t { plain, registered, mapped, lent, written_back };
 
+struct object {
     sort is = sort::none;
     role has = role::plain;
     bool alive = false;
@@ -32,6 +32,19 @@ struct object {
     std::size_t entries = 0; ///< A mirror's count.
     step_set before{};       ///< The steps that had returned when it was made or registered.
 };
+
+inline touch whole(const object& known, bool writes) {
+    return {known.storage, 0, known.size.window, writes};
+}
+
+inline bool overlap(const touch& first, const touch& second) {
+    return first.storage == second.storage && first.begin < second.end && second.begin < first.end;
+}
+
+inline contents part_of(const contents& all, const touch& part) {
+    return {all.begin() + static_cast<std::ptrdiff_t>(part.begin),
+            all.begin() + static_cast<std::ptrdiff_t>(part.end)};
+}
 
 class model {
 public:

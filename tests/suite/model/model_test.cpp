@@ -15,7 +15,7 @@ using namespace std::chrono_literals;
 std::string report(trials& runs, const machine& on, const scenario& failing, std::string failure) {
     const std::string seed = std::to_string(failing.code.seed);
     // Shrinking could crash or hang, so the seed comes first.
-    std::cout << "The program of seed " << seed << " fails: " << failure << std::endl;
+    std::cout << "The program of seed " << seed << " fails: " << failure << '\n' << std::flush;
     const auto give_up = std::chrono::steady_clock::now() + 60s;
     const scenario smallest = shrink(failing, on, [&](const scenario& smaller) {
         const bool repeatable = smaller.code.threads == 1 && strict::active() &&
@@ -55,7 +55,8 @@ TEST_CASE("Random programs agree with the model", "[model][programs]") {
         bytes += result.bytes_compared;
         if (progress != 0 && (programs % progress == 0 || programs == seeds.size())) {
             std::cout << programs << " programs, " << steps << " steps, " << bytes
-                      << " bytes compared" << std::endl;
+                      << " bytes compared\n"
+                      << std::flush;
         }
     }
     CHECK(steps > 0);

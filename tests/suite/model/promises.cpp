@@ -258,7 +258,6 @@ void promises::give_back_pools_of(const step_set& work) {
         give_back(pool, takers & covered);
     }
     waited_for_ |= work;
-    give_back_idle_pools();
 }
 
 /// With more threads, any pool may just have been taken again.
@@ -282,11 +281,17 @@ void promises::finish_queue(std::size_t queue, bool remaps) {
     learn_ended(own);
     if (remaps) {
         give_back_pools_of(with_all_before(own));
+        give_back_idle_pools();
         known_.finished |= own;
     }
 }
 
-void promises::finish_event(std::size_t recorded_at, bool remaps) {
+void promises::glance_at(std::size_t recorded_at) {
+    waited_for_ |= steps_[recorded_at].behind;
+    steps_[recorded_at].was_queried = true;
+}
+
+void promises::finish_event(std::size_t recorded_at, bool remaps, bool by_queries) {
     if (!legal_) {
         return;
     }
@@ -295,6 +300,10 @@ void promises::finish_event(std::size_t recorded_at, bool remaps) {
     known_.ended |= event.behind;
     if (remaps) {
         give_back_pools_of(event.behind);
+    }
+    // Queries make one wait together, and a pool may have become idle after the first.
+    if (remaps && (!by_queries || !event.was_queried)) {
+        give_back_idle_pools();
     }
 }
 

@@ -73,10 +73,10 @@ public:
     void may_wait_for_anything() { blocked_by_ = ~gate_set{}; }
 
     void finish_queue(std::size_t queue, bool remaps);
-    void finish_event(std::size_t recorded_at, bool remaps);
+    void finish_event(std::size_t recorded_at, bool remaps, bool by_queries);
     void finish_device();
     /// A status query, which may or may not give memory back.
-    void glance_at(std::size_t recorded_at) { waited_for_ |= steps_[recorded_at].behind; }
+    void glance_at(std::size_t recorded_at);
     /// For the work that could use an object of `pool`, which was made after the steps `before`.
     void finish_using(std::size_t storage, pool_set pool, const step_set& before);
     void wait_for_buffer(std::size_t storage, bool to_write);
@@ -104,6 +104,7 @@ private:
 
         bool is_work = false;
         bool is_task = false;
+        bool was_queried = false;
         std::size_t queue = 0;
         step_set behind; ///< Itself, and the work that queues and events put before it.
         pool_set takes = 0;
