@@ -1,2 +1,2 @@
-executable('umem-lost-store', 'lost_store.cpp', dependencies: [umem_dep, support_dep])
-executable('umem-solver', 'solver/main.cpp', dependencies: [umem_dep, support_dep])
+executable('umem-lost-store', 'lost_store.cpp', dependencies: [umem_compiled['opencl'], support_dep])
+executable('umem-solver', 'solver/main.cpp', dependencies: [umem_compiled['opencl'], support_dep])

@@ -18,3 +18,34 @@ endif
 if hip_dep.found()
   subdir('hip')
 endif
+
+# For each backend, umem compiled once. Programs that depend on it read only its declarations.
+umem_compiled = {}
+foreach backend, headers_dep : {
+  'opencl': opencl_dep,
+  'level_zero': level_zero_headers_dep,
+  'hip': hip_dep.found() ? hip_support_dep : hip_dep,
+}
+  if not headers_dep.found()
+    umem_compiled += {backend: disabler()}
+    continue
+  endif
+  declarations_dep = declare_dependency(
+    compile_args: '-DUMEM_SEPARATE_COMPILATION',
+    dependencies: [umem_dep, headers_dep],
+  )
+  implementation = static_library(
+    'umem-' + backend,
+    configure_file(
+      input: 'implementation.cpp.in',
+      output: 'implementation_@0@.cpp'.format(backend),
+      configuration: {'BACKEND': backend},
+    ),
+    dependencies: declarations_dep,
+    override_options: ['unity=off'],
+    build_by_default: false,
+  )
+  umem_compiled += {
+    backend: declare_dependency(link_with: implementation, dependencies: declarations_dep),
+  }
+endforeach

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <umem/buffer.hpp>
-#include <umem/detail/growth/reserve.hpp>
-#include <umem/detail/registration.hpp>
 #include <umem/device.hpp>
 #include <umem/heap_options.hpp>
 #include <umem/heap_stats.hpp>
@@ -13,6 +11,10 @@
 #include <iterator>
 
 namespace umem {
+
+namespace detail {
+struct placement;
+} // namespace detail
 
 /// Blocks of one kind of memory: what `heap` and `any_heap` share. A cheap shared handle;
 /// thread-safe.
@@ -27,65 +29,38 @@ public:
     /// A block that is the host's at once, or null for 0 bytes. It is aligned to 128 bytes or, if
     /// it is smaller, to its size rounded up to a power of two. It waits for no queue, unless that
     /// is the only way to stay within a limit.
-    UMEM_HOT result<void*> allocate(std::size_t bytes,
-                                    call_site where = call_site::current()) const {
-        return allocate(bytes, detail::default_alignment(bytes), where);
-    }
+    UMEM_HOT_MEMBER result<void*> allocate(std::size_t bytes,
+                                           call_site where = call_site::current()) const;
 
     /// `alignment` is any power of two. The size is rounded up to a multiple of it.
-    UMEM_HOT result<void*> allocate(std::size_t bytes, std::size_t alignment,
-                                    call_site where = call_site::current()) const {
-        const detail::placement placed = try_allocate(bytes, alignment);
-        if (placed.is_ready()) [[likely]] {
-            return placed.address;
-        }
-        return finish_allocation(bytes, alignment, placed, where);
-    }
+    UMEM_HOT_MEMBER result<void*> allocate(std::size_t bytes, std::size_t alignment,
+                                           call_site where = call_site::current()) const;
 
     /// Frees a block, even one that work still uses: it is reused only once that has ended. It
     /// never waits and makes no driver call, so a driver callback may call it. Null is ignored.
-    UMEM_HOT result<void> deallocate(void* pointer, call_site where = call_site::current()) const {
-        if (try_deallocate(pointer, where)) [[likely]] {
-            return {};
-        }
-        return explain_refused_free(pointer);
-    }
+    UMEM_HOT_MEMBER result<void> deallocate(void* pointer,
+                                            call_site where = call_site::current()) const;
 
     /// A block for work that is enqueued on `on` from now on. Device-only memory may be a freed
     /// block that earlier work there is still using, so another queue must first wait for an event.
-    result<void*> allocate_on(const queue<backend_type>& on, std::size_t bytes,
-                              call_site where = call_site::current()) const {
-        return allocate_on(on, bytes, detail::default_alignment(bytes), where);
-    }
+    result<void*> allocate_on(const queue<Backend>& on, std::size_t bytes,
+                              call_site where = call_site::current()) const;
 
-    result<void*> allocate_on(const queue<backend_type>& on, std::size_t bytes,
-                              std::size_t alignment, call_site where = call_site::current()) const {
-        return handle_.run("heap::allocate_on", [&](auto& owner, auto& state) -> result<void*> {
-            UMEM_TRY(require_same_device(on));
-            return detail::allocate_on(owner, state, *on.handle_.get(), bytes, alignment, where);
-        });
-    }
+    result<void*> allocate_on(const queue<Backend>& on, std::size_t bytes, std::size_t alignment,
+                              call_site where = call_site::current()) const;
 
     /// `deallocate`, after everything now on `on` too, even work enqueued without `submit`.
-    result<void> deallocate_on(const queue<backend_type>& on, void* pointer,
-                               call_site where = call_site::current()) const {
-        return handle_.run("heap::deallocate_on", [&](auto& owner, auto& state) -> result<void> {
-            UMEM_TRY(require_same_device(on));
-            return detail::deallocate_on(owner, state, *on.handle_.get(), pointer, where);
-        });
-    }
+    result<void> deallocate_on(const queue<Backend>& on, void* pointer,
+                               call_site where = call_site::current()) const;
 
     /// A buffer of `count` elements, whose values are not set. It moves nothing and waits for no
     /// queue, unless that is the only way to stay within a limit.
     template <buffer_element T>
     result<buffer<T, Backend>> make_buffer(std::size_t count,
                                            call_site where = call_site::current()) const {
-        return handle_.run(
-            "heap::make_buffer", [&](auto& owner, auto& state) -> result<buffer<T, Backend>> {
-                auto made = detail::make_buffer(owner, state, count, sizeof(T), alignof(T), where);
-                UMEM_TRY(made);
-                return detail::internals::make<buffer<T, Backend>>(std::move(made).value());
-            });
+        auto made = make_untyped_buffer(count, sizeof(T), alignof(T), where);
+        UMEM_TRY(made);
+        return detail::internals::make<buffer<T, Backend>>(std::move(made).value());
     }
 
     /// A buffer that starts as a copy of `values`.
@@ -109,11 +84,8 @@ public:
                                                 call_site where = call_site::current()) const {
         result<buffer<T, Backend>> made = make_buffer_from(values, where);
         UMEM_TRY(made);
-        auto& state = *detail::internals::handle_of(made.value());
-        if (!detail::fits_in_memory(
-                [&] { detail::set_origin(state, std::ranges::data(values)); })) {
-            return detail::no_host_memory().from("heap::make_buffer_over");
-        }
+        UMEM_TRY(detail::buffer_calls<Backend>::write_back_to(
+            *detail::internals::handle_of(made.value()), std::ranges::data(values)));
         return made;
     }
 
@@ -121,59 +93,21 @@ public:
     /// is `pointer` if the device can reach it. Otherwise it is a mirror, and the range changes
     /// hands as a coarse block does, by copies. Use lists take either address. The memory must
     /// stay valid until it is unregistered, or the heap and its work have ended.
-    result<void*> register_range(void* pointer, std::size_t bytes) const {
-        return handle_.run_locked(
-            "heap::register_range", [&](auto& owner, auto& lock, auto& state) {
-                return detail::register_range(owner, lock, state, pointer, bytes);
-            });
-    }
+    result<void*> register_range(void* pointer, std::size_t bytes) const;
 
     /// Waits for the work that could use the range, so that the caller has its contents.
-    result<void> unregister_range(void* pointer) const {
-        return handle_.run_locked("heap::unregister_range",
-                                  [&](auto& owner, auto& lock, auto& state) {
-                                      return detail::unregister_range(owner, lock, state, pointer);
-                                  });
-    }
+    result<void> unregister_range(void* pointer) const;
 
     /// Gets ready for `bytes` more in blocks of about `block_bytes`, so that allocating them makes
     /// no driver call. The heap keeps this memory until `trim`.
-    result<void> reserve(std::size_t bytes, std::size_t block_bytes = 4096) const {
-        return handle_.run_locked("heap::reserve", [&](auto& owner, auto& lock, auto& state) {
-            return detail::reserve(owner, lock, state, bytes, block_bytes);
-        });
-    }
+    result<void> reserve(std::size_t bytes, std::size_t block_bytes = 4096) const;
 
     /// Returns to the driver every slab that is empty and whose work has ended. umem waits for no
     /// work, but the driver's free may wait for running kernels.
-    result<void> trim() const {
-        return handle_.run_locked("heap::trim",
-                                  [](auto& owner, auto& lock, auto& state) -> result<void> {
-                                      UMEM_TRY(owner.calls.require_open());
-                                      UMEM_TRY(owner.require_outside_callable("trim"));
-                                      state.kept_bytes = 0;
-                                      for (const auto& part : state.relatives()) {
-                                          UMEM_TRY(detail::trim(owner, lock, *part));
-                                      }
-                                      return detail::tidy(owner, lock, detail::stall::always);
-                                  });
-    }
+    result<void> trim() const;
 
     /// They include both sides of its buffers, and the mirrors of registered ranges.
-    [[nodiscard]] heap_stats stats() const {
-        const auto measured =
-            handle_.run_locked("heap::stats", [](auto& owner, auto&, auto& state) {
-                heap_stats total;
-                for (state_type* part : state.family->members) {
-                    if (owner.calls.is_open()) {
-                        detail::fits_in_memory([&] { detail::release_finished(owner, *part); });
-                    }
-                    total += detail::measure(*part);
-                }
-                return result<heap_stats>(total);
-            });
-        return measured ? measured.value() : heap_stats{};
-    }
+    [[nodiscard]] heap_stats stats() const;
 
     /// What `device::find` reports for this heap's blocks.
     [[nodiscard]] heap_id id() const noexcept {
@@ -181,9 +115,7 @@ public:
     }
 
     /// What its policy chose.
-    [[nodiscard]] memory_plan plan() const {
-        return pool() != nullptr ? handle_.get()->plan : memory_plan{};
-    }
+    [[nodiscard]] memory_plan plan() const;
 
     /// Only `AutoZeroCopy` can turn it on.
     [[nodiscard]] zero_copy_decision zero_copy() const {
@@ -192,13 +124,9 @@ public:
     }
 
     /// Whether `remap::on_touch` is in force, and if not, why.
-    [[nodiscard]] remap_decision remap() const {
-        return detail::decide_remap(owner().capabilities(), plan(), options());
-    }
+    [[nodiscard]] remap_decision remap() const;
 
-    [[nodiscard]] heap_options options() const {
-        return pool() != nullptr ? handle_.get()->options : heap_options{};
-    }
+    [[nodiscard]] heap_options options() const;
 
     [[nodiscard]] device<Backend> owner() const {
         return device<Backend>(detail::device_handle<Backend>(handle_.device()));
@@ -208,20 +136,9 @@ public:
 
 protected:
     /// `plan(capabilities)` is the policy.
-    template <class Plan>
-    static result<basic_heap> make(const char* call, const device<Backend>& owner,
-                                   const heap_options& options, Plan plan) {
-        return owner.run_locked(call, [&](auto& state, auto& lock) -> result<basic_heap> {
-            const result<memory_plan> planned = plan(state.calls.offers());
-            if (!planned) {
-                return detail::with_alternatives<Backend>(planned.error(), state.calls.offers());
-            }
-            const result<state_type*> added =
-                detail::add_heap(state, lock, planned.value(), options);
-            UMEM_TRY(added);
-            return basic_heap({owner.handle_, *added.value()});
-        });
-    }
+    static result<basic_heap>
+    make(const char* call, const device<Backend>& owner, const heap_options& options,
+         detail::function_ref<result<memory_plan>(const capabilities&)> plan);
 
 private:
     friend class use;
@@ -230,35 +147,24 @@ private:
 
     explicit basic_heap(detail::handle<backend_type, state_type> held) : handle_(std::move(held)) {}
 
-    [[nodiscard]] detail::block_pool* pool() const noexcept { return handle_.get(); }
+    [[nodiscard]] UMEM_HOT_MEMBER detail::block_pool* pool() const noexcept;
 
     // The fast paths return plain values, which travel in registers.
-    UMEM_HOT detail::placement try_allocate(std::size_t bytes, std::size_t alignment) const {
-        return pool() != nullptr
-                   ? detail::try_allocate(*handle_.device(), *handle_.get(), bytes, alignment)
-                   : detail::placement{};
-    }
+    UMEM_HOT_MEMBER detail::placement try_allocate(std::size_t bytes, std::size_t alignment) const;
 
-    UMEM_HOT bool try_deallocate(void* pointer, call_site where) const {
-        return pool() != nullptr &&
-               detail::try_deallocate(*handle_.device(), *handle_.get(), pointer, where);
-    }
+    UMEM_HOT_MEMBER bool try_deallocate(void* pointer, call_site where) const;
 
     [[gnu::noinline]] result<void*> finish_allocation(std::size_t bytes, std::size_t alignment,
                                                       detail::placement placed,
-                                                      call_site where) const {
-        return handle_.run("heap::allocate", [&](auto& owner, auto& state) {
-            return detail::finish_allocation(owner, state, bytes, alignment, placed, where);
-        });
-    }
+                                                      call_site where) const;
 
-    [[gnu::cold, gnu::noinline]] result<void> explain_refused_free(void* pointer) const {
-        return handle_.run("heap::deallocate", [&](auto& owner, auto& state) {
-            return detail::explain_refused_free(owner, state, pointer);
-        });
-    }
+    [[gnu::cold, gnu::noinline]] result<void> explain_refused_free(void* pointer) const;
 
-    result<void> require_same_device(const queue<backend_type>& on) const {
+    UMEM_HOT_MEMBER result<detail::buffer_handle<Backend>>
+    make_untyped_buffer(std::size_t count, std::size_t element_bytes, std::size_t element_alignment,
+                        call_site where) const;
+
+    result<void> require_same_device(const queue<Backend>& on) const {
         if (on.handle_.device() != handle_.device()) [[unlikely]] {
             return detail::fail(errc::invalid_argument, "the queue is not of this heap's device");
         }
@@ -269,3 +175,7 @@ private:
 };
 
 } // namespace umem
+
+#if !defined(UMEM_SEPARATE_COMPILATION)
+#include <umem/definitions/basic_heap.hpp>
+#endif

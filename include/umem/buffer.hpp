@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/detail/errors.hpp>
 #include <umem/host_view.hpp>
 #include <umem/use.hpp>
 
@@ -29,11 +30,13 @@ public:
     using value_type = T;
 
     [[nodiscard]] std::size_t size() const noexcept { return size_bytes() / sizeof(T); }
-    [[nodiscard]] std::size_t size_bytes() const noexcept { return handle_ ? handle_->bytes : 0; }
+    [[nodiscard]] std::size_t size_bytes() const noexcept {
+        return calls::on_device(handle_.get()).size();
+    }
 
     /// For the kernels of a submit that names the buffer. It never changes.
     [[nodiscard]] T* device_data() const noexcept {
-        return handle_ ? reinterpret_cast<T*>(handle_->on_device) : nullptr;
+        return reinterpret_cast<T*>(calls::on_device(handle_.get()).data());
     }
 
     /// A view to read. It waits for the work that writes this buffer, and never for another's.
@@ -50,40 +53,29 @@ public:
     }
 
     /// For a buffer from `make_buffer_over`: waits, and copies any changes to the caller's memory.
-    result<void> write_back() const {
-        return detail::reported_by<void>(
-            "buffer::write_back", handle_ ? detail::write_back(*handle_) : detail::moved_from());
-    }
+    result<void> write_back() const { return calls::write_back(handle_.get()); }
 
     bool operator==(const buffer&) const = default;
 
 private:
     friend class use;
     friend detail::internals;
+    using calls = detail::buffer_calls<Backend>;
 
     explicit buffer(detail::buffer_handle<Backend> made) : handle_(std::move(made)) {}
 
-    [[nodiscard]] detail::buffer_base* state() const noexcept { return handle_.get(); }
+    [[nodiscard]] detail::buffer_base* state() const noexcept {
+        return calls::base_of(handle_.get());
+    }
 
     template <class Element>
     result<host_view<Element, Backend>> open(access mode, slice part, call_site where) const {
-        constexpr const char* call = "buffer::host";
-        if (!handle_) {
-            return detail::moved_from().from(call);
-        }
-        const std::size_t count =
-            part.count == std::dynamic_extent ? detail::excess(size(), part.first) : part.count;
-        if (part.first > size() || count > size() - part.first) {
-            return detail::fail(errc::invalid_argument, call, ": ", count, " elements from number ",
-                                part.first, " run past the end of a buffer of ", size());
-        }
-        const result<std::byte*> first = detail::open_view(
-            *handle_, mode, {part.first * sizeof(T), (part.first + count) * sizeof(T)}, where);
-        if (!first) {
-            return first.error().from(call);
-        }
+        const result<std::span<std::byte>> bytes =
+            calls::open(handle_.get(), mode, part.first, part.count, sizeof(T), where);
+        UMEM_TRY(bytes);
         return detail::internals::make<host_view<Element, Backend>>(
-            handle_, std::span(reinterpret_cast<Element*>(first.value()), count));
+            handle_, std::span(reinterpret_cast<Element*>(bytes.value().data()),
+                               bytes.value().size() / sizeof(T)));
     }
 
     detail::buffer_handle<Backend> handle_;

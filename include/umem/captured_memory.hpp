@@ -1,6 +1,6 @@
 #pragma once
 
-#include <umem/detail/buffer/lifetime.hpp>
+#include <umem/detail/handles.hpp>
 #include <umem/use.hpp>
 
 #include <memory>
@@ -21,18 +21,15 @@ template <backend Backend>
 class captured_memory {
 public:
     /// The use list for a submit that replays the graph.
-    [[nodiscard]] std::span<const use> uses() const noexcept {
-        return state_ ? state_->replay_uses : std::span<const use>{};
-    }
+    [[nodiscard]] std::span<const use> uses() const noexcept;
 
-    captured_memory(captured_memory&&) noexcept = default;
-    ~captured_memory() = default;
+    captured_memory(captured_memory&&) noexcept;
+    ~captured_memory();
 
     // Swaps, so that the old state goes before its device.
     captured_memory& operator=(captured_memory other) noexcept {
         std::swap(device_, other.device_);
         std::swap(state_, other.state_);
-
         return *this;
     }
 
@@ -40,11 +37,14 @@ private:
     friend class queue<Backend>;
     using state_type = detail::capture_state<Backend>;
 
-    captured_memory(detail::device_state<Backend>& device, std::unique_ptr<state_type> ended)
-        : device_(&device), state_(std::move(ended)) {}
+    captured_memory(detail::device_state<Backend>& device, std::unique_ptr<state_type> ended);
 
     detail::device_handle<Backend> device_;
     std::unique_ptr<state_type> state_;
 };
 
 } // namespace umem
+
+#if !defined(UMEM_SEPARATE_COMPILATION)
+#include <umem/definitions/captured_memory.hpp>
+#endif

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <umem/detail/ordering/event_state.hpp>
-#include <umem/detail/state/handle.hpp>
+#include <umem/detail/handles.hpp>
 
 #include <cstdint>
 #include <utility>
@@ -47,33 +46,25 @@ public:
     }
 
     /// The driver's event, already flushed. It is valid while this handle is.
-    [[nodiscard]] Backend::event_type native() const noexcept {
-        return state_ ? state_->end->native() : typename Backend::event_type{};
-    }
+    [[nodiscard]] Backend::event_type native() const noexcept;
 
 private:
     friend class queue<Backend>;
     using queue_handle = detail::handle<Backend, detail::queue_state<Backend>>;
 
-    event(queue_handle on, detail::ref<detail::event_state<Backend>> state)
-        : queue_(std::move(on)), state_(std::move(state)) {}
+    event(queue_handle on, detail::event_state<Backend>& state)
+        : queue_(std::move(on)), state_(&state) {}
 
-    result<void> block(const char* call, bool remaps) const {
-        return queue_.run_locked(call, [&](auto& device, auto& lock, auto& on) {
-            return detail::wait_for_event(device, lock, on, *state_, remaps);
-        });
-    }
+    result<void> block(const char* call, bool remaps) const;
 
-    result<event_status> poll(const char* call, bool remaps) const {
-        return queue_.run_locked(call, [&](auto& device, auto&, auto& on) -> result<event_status> {
-            const result<bool> done = detail::poll_event(device, on, *state_, remaps);
-            UMEM_TRY(done);
-            return done.value() ? event_status::done : event_status::pending;
-        });
-    }
+    result<event_status> poll(const char* call, bool remaps) const;
 
     queue_handle queue_;
-    detail::ref<detail::event_state<Backend>> state_;
+    detail::opaque_ref<detail::event_state<Backend>> state_;
 };
 
 } // namespace umem
+
+#if !defined(UMEM_SEPARATE_COMPILATION)
+#include <umem/definitions/event.hpp>
+#endif

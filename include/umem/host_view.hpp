@@ -1,6 +1,6 @@
 #pragma once
 
-#include <umem/detail/buffer/lifetime.hpp>
+#include <umem/detail/buffer_calls.hpp>
 
 #include <cstddef>
 #include <span>
@@ -36,7 +36,7 @@ public:
     /// Leaves it empty. It moves nothing, and waits only as dropping its buffer would.
     void close() noexcept {
         if (buffer_) {
-            detail::close_view(*buffer_);
+            detail::buffer_calls<Backend>::close(*buffer_);
             buffer_ = {};
             elements_ = {};
         }
@@ -63,3 +63,7 @@ private:
 };
 
 } // namespace umem
+
+#if !defined(UMEM_SEPARATE_COMPILATION)
+#include <umem/definitions/buffer_calls.hpp>
+#endif

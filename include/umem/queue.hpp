@@ -1,18 +1,21 @@
 #pragma once
 
+#include <umem/call_site.hpp>
 #include <umem/captured_memory.hpp>
-#include <umem/detail/commands/copy.hpp>
-#include <umem/detail/ordering/host_task.hpp>
+#include <umem/detail/function_ref.hpp>
+#include <umem/detail/task_body.hpp>
 #include <umem/event.hpp>
-#include <umem/policy/concept.hpp>
+#include <umem/extent.hpp>
 #include <umem/use.hpp>
 
 #include <array>
 #include <bit>
 #include <concepts>
 #include <initializer_list>
+#include <memory>
 #include <span>
 #include <type_traits>
+#include <vector>
 
 namespace umem {
 
@@ -99,27 +102,15 @@ public:
     /// Submits a copy. Each side is within one block or registered range, or is ordinary host
     /// memory that stays valid until the copy has ended. They may not overlap.
     result<void> copy(void* to, const void* from, std::size_t bytes,
-                      call_site where = call_site::current()) const {
-        return start_copy(to, from, detail::copy_shape::flat(bytes), where);
-    }
+                      call_site where = call_site::current()) const;
 
     /// A 2D or 3D copy. The sides may interleave, but no two rows may overlap.
     result<void> copy(const pitched<void>& to, const pitched<const void>& from, const extent& size,
-                      call_site where = call_site::current()) const {
-        return start_copy(to, from, size, where);
-    }
+                      call_site where = call_site::current()) const;
 
     /// `copy`, then `finish`. For large copies of ordinary host memory, a `copier` is faster.
     result<void> copy_and_finish(void* to, const void* from, std::size_t bytes,
-                                 call_site where = call_site::current()) const {
-        return handle_.run(
-            "queue::copy_and_finish", [&](auto& device, auto& state) -> result<void> {
-                const auto job =
-                    detail::check_copy(device, to, from, detail::copy_shape::flat(bytes), where);
-                UMEM_TRY(job);
-                return detail::copy_and_finish(device, state, job.value());
-            });
-    }
+                                 call_site where = call_site::current()) const;
 
     /// Submits a fill of `count` copies of `pattern`, within one block. `to` is aligned to the
     /// pattern's size. Copies-only and ordinary host memory are filled by a host task.
@@ -127,129 +118,50 @@ public:
                       call_site where = call_site::current()) const {
         // Before any lock is taken, since the pattern may lie on a closed page.
         const auto bytes = std::bit_cast<std::array<std::byte, sizeof pattern>>(pattern);
-        return handle_.run("queue::fill", [&](auto& device, auto& state) {
-            return detail::submit_fill(device, state, to, bytes, count, where);
-        });
+        return fill_bytes(to, bytes, count, where);
     }
 
     /// Submits a prefetch: a hint that part of a block will next be used at `to`. As after any
     /// submit, the host gets the block back at a wait.
     result<void> migrate(const void* pointer, std::size_t bytes, location to,
-                         call_site where = call_site::current()) const {
-        return hint("queue::migrate", pointer, bytes, where,
-                    [&](Backend& calls, const operand& at) {
-                        return calls.migrate(native(), at, bytes, to);
-                    });
-    }
+                         call_site where = call_site::current()) const;
 
     /// Submits the driver's own `advice` on part of a block. Memory that takes none ignores it.
     result<void> advise(const void* pointer, std::size_t bytes, Backend::advice_type advice,
-                        call_site where = call_site::current()) const {
-        return hint("queue::advise", pointer, bytes, where, [&](Backend& calls, const operand& at) {
-            return calls.advise(native(), at, bytes, advice);
-        });
-    }
+                        call_site where = call_site::current()) const;
 
     /// An event behind everything now on the queue. Flushes the queue.
-    result<event<Backend>> record() const {
-        return handle_.run_locked(
-            "queue::record", [&](auto& device, auto& lock, auto& state) -> result<event<Backend>> {
-                auto recorded = detail::record(device, lock, state);
-                UMEM_TRY(recorded);
-                return event<Backend>(handle_, std::move(recorded).value());
-            });
-    }
+    result<event<Backend>> record() const;
 
     /// Holds later submits on this queue behind `earlier`, an event of the same device. The host
     /// does not wait.
-    result<void> wait_for(const event<Backend>& earlier) const {
-        return handle_.run("queue::wait_for", [&](auto& device, auto& state) -> result<void> {
-            if (earlier.queue_.device() != &device) {
-                return detail::fail(errc::invalid_argument, "the event is not of this device");
-            }
-            UMEM_TRY(state.require_not_capturing());
-            const std::array events{earlier.native()};
-            UMEM_TRY(detail::submit_command(device, state, {}, {}, false, [&](Backend& calls) {
-                const std::lock_guard lock(device.mutex);
-                detail::inherit_heaps(state, *earlier.state_);
-                return calls.barrier(state.native(), events);
-            }));
-            return {};
-        });
-    }
+    result<void> wait_for(const event<Backend>& earlier) const;
 
     /// Waits for everything on the queue, and gives back the heaps that its submits could use and
     /// any other idle heap. For that it also waits for other queues' work on those heaps.
-    result<void> finish() const {
-        return handle_.run_locked("queue::finish", [](auto& device, auto& lock, auto& state) {
-            return detail::finish_queue(device, lock, state, {});
-        });
-    }
+    result<void> finish() const;
 
     /// Waits for this queue alone. The host gets no memory back.
-    result<void> finish_without_remap() const {
-        return handle_.run_locked(
-            "queue::finish_without_remap", [](auto& device, auto& lock, auto& state) {
-                return detail::finish_queue(device, lock, state, {.remaps = false});
-            });
-    }
+    result<void> finish_without_remap() const;
 
     /// `finish`, for a caller that has itself waited for every submit made on this queue so far.
-    result<void> already_waited() const {
-        return handle_.run_locked(
-            "queue::already_waited", [](auto& device, auto& lock, auto& state) -> result<void> {
-                UMEM_TRY(device.require_outside_callable("wait"));
-                state.complete(state.enqueued());
-                return detail::finish_queue(device, lock, state, {.foreign_work = false});
-            });
-    }
+    result<void> already_waited() const;
 
     /// Call it before the driver's capture of this stream begins. Captured submits, copies and
     /// fills move nothing and count as no work, and umem notes what they could use.
     result<void> begin_capture() const
-        requires capturing_backend<Backend>
-    {
-        return handle_.run_locked("queue::begin_capture",
-                                  [](auto& device, auto&, auto& state) -> result<void> {
-                                      UMEM_TRY(detail::require_attached(device, state));
-                                      return detail::begin_capture(device, state);
-                                  });
-    }
+        requires capturing_backend<Backend>;
 
     /// Call it once the driver's capture has ended, and keep the result for as long as the graph.
     result<captured_memory<Backend>> end_capture() const
-        requires capturing_backend<Backend>
-    {
-        return handle_.run_locked(
-            "queue::end_capture",
-            [](auto& device, auto&, auto& state) -> result<captured_memory<Backend>> {
-                UMEM_TRY(device.calls.require_open());
-                auto ended = detail::end_capture(device, state);
-                UMEM_TRY(ended);
-                return captured_memory<Backend>(device, std::move(ended).value());
-            });
-    }
+        requires capturing_backend<Backend>;
 
     /// Stops using the driver's queue, without waiting for its work. Memory that the work uses
     /// stays safe, and waits and events still work. Later submits fail with `errc::closed`.
-    result<void> detach() const {
-        return handle_.run_locked(
-            "queue::detach", [](auto& device, auto& lock, auto& state) -> result<void> {
-                UMEM_TRY(device.require_outside_callable("detach a queue"));
-                device.await(lock, [&] { return state.has_enqueued(state.submitted()); });
-                result<void> detached = device.calls.require_open();
-                detached = detached ? detail::detach(device, state) : detached;
-                if (device.calls.status() == detail::device_status::lost) {
-                    UMEM_TRY(detail::detach(device, state)); // The caller may still destroy it.
-                }
-                return detached;
-            });
-    }
+    result<void> detach() const;
 
     /// The driver's queue, or none once it is detached.
-    [[nodiscard]] Backend::queue_type native() const noexcept {
-        return handle_.get() != nullptr ? handle_.get()->native() : typename Backend::queue_type{};
-    }
+    [[nodiscard]] Backend::queue_type native() const noexcept;
 
     bool operator==(const queue&) const = default;
 
@@ -259,7 +171,6 @@ private:
     friend class basic_heap<Backend>;
     friend detail::internals;
 
-    using device_state = detail::device_state<Backend>;
     using state_type = detail::queue_state<Backend>;
 
     explicit queue(detail::handle<Backend, state_type> held)
@@ -269,60 +180,39 @@ private:
     template <class Callable>
     result<void> submit_using(const detail::use_list& uses, Callable& callable,
                               call_site where) const {
-        return handle_.run_letting_throw("queue::submit", [&](device_state& device,
-                                                              state_type& state) {
-            constexpr const char* name = "the callable";
-            if constexpr (std::invocable<Callable&>) {
-                return detail::submit(device, state, uses, nullptr, where, [&] {
-                    return driver_status{name, static_cast<int>(callable())};
-                });
-            } else {
-                std::vector<void*> pointers;
-                return detail::submit(device, state, uses, &pointers, where, [&] {
-                    return driver_status{name,
-                                         static_cast<int>(callable(indirect_pointers(pointers)))};
-                });
-            }
-        });
+        if constexpr (std::invocable<Callable&>) {
+            return run_submit(uses, nullptr, [&] { return callable(); }, where);
+        } else {
+            std::vector<void*> pointers;
+            return run_submit(
+                uses, &pointers, [&] { return callable(indirect_pointers(pointers)); }, where);
+        }
     }
+
+    UMEM_HOT_MEMBER result<void>
+    run_submit(const detail::use_list& uses, std::vector<void*>* declared,
+               detail::function_ref<typename Backend::status_type()> callable,
+               call_site where) const;
 
     template <class Task>
     result<void> start_task(const detail::use_list& uses, Task task) const {
-        return handle_.run("queue::host_task", [&](auto& device, auto& state) {
-            // Outside the lock, since what the task captured may call umem as it is destroyed.
-            std::unique_ptr<detail::task_body> body =
-                std::make_unique<detail::task_of<Task>>(std::move(task));
-            detail::device_lock lock(device.mutex);
-            return detail::enqueue_task(device, lock, state, uses, body);
-        });
+        return enqueue_task(
+            uses, [&] { return std::make_unique<detail::task_of<Task>>(std::move(task)); });
     }
 
-    result<void> start_copy(const auto& to, const auto& from, const auto& size,
-                            call_site where) const {
-        return handle_.run("queue::copy", [&](auto& device, auto& state) -> result<void> {
-            const result<detail::checked_copy> job =
-                detail::check_copy(device, to, from, size, where);
-            UMEM_TRY(job);
-            UMEM_TRY(detail::submit_copy(device, state, job.value()));
-            return {};
-        });
-    }
+    result<void>
+    enqueue_task(const detail::use_list& uses,
+                 detail::function_ref<std::unique_ptr<detail::task_body>()> make_body) const;
 
-    template <class Command>
-    result<void> hint(const char* call, const void* pointer, std::size_t bytes, call_site where,
-                      Command command) const {
-        return handle_.run(call, [&](auto& device, auto& state) -> result<void> {
-            const result<detail::located> found =
-                detail::locate(device, {"pointer", pointer, bytes, access::read_write, false});
-            UMEM_TRY(found);
-            return detail::submit_on(
-                device, state, found.value(), bytes, where,
-                [&](Backend& calls) { return command(calls, found.value().where); });
-        });
-    }
+    result<void> fill_bytes(void* to, std::span<const std::byte> pattern, std::size_t count,
+                            call_site where) const;
 
     detail::handle<Backend, state_type> handle_;
-    detail::ref<state_type, detail::borrows_queue> loan_;
+    detail::opaque_ref<state_type, detail::borrows_queue> loan_;
 };
 
 } // namespace umem
+
+#if !defined(UMEM_SEPARATE_COMPILATION)
+#include <umem/definitions/queue.hpp>
+#endif

@@ -2,7 +2,6 @@
 
 #include <umem/device.hpp>
 
-#include <algorithm>
 #include <concepts>
 #include <iterator>
 #include <optional>
@@ -37,58 +36,13 @@ public:
     sync_guard(const sync_guard&) = delete;
     sync_guard& operator=(const sync_guard&) = delete;
 
-    ~sync_guard() {
-        // The code after the guard will touch the memory, so a failed remap gets a second try.
-        if (device_) {
-            finish_unattended(*device_, device_->handle_.get(), device_->handle_.get());
-        }
-        for_each_queue([](const queue<Backend>& guarded) {
-            finish_unattended(guarded, guarded.handle_.device(), guarded.handle_.get());
-        });
-    }
+    ~sync_guard();
 
     /// Finishes now, and returns the first error. The destructor then does nothing.
-    result<void> finish() {
-        detail::kept_failure first;
-        if (device_) {
-            first.note(device_->finish());
-        }
-        for_each_queue([&](const queue<Backend>& guarded) { first.note(guarded.finish()); });
-        device_.reset();
-        first_.reset();
-        others_.clear();
-        return first.take();
-    }
+    result<void> finish();
 
 private:
-    void for_each_queue(auto visit) const {
-        if (first_) {
-            visit(*first_);
-        }
-        std::for_each(others_.begin(), others_.end(), visit);
-    }
-
-    template <class Guarded, class Keeper>
-    static void finish_unattended(const Guarded& guarded, detail::device_state<Backend>* owner,
-                                  Keeper* keeper) noexcept {
-        const result<void> finished = guarded.finish();
-        if (finished || owner == nullptr) [[likely]] {
-            return;
-        }
-        error failure = finished.error().from("~sync_guard");
-        // The second try may be the one that collects a failure kept from earlier.
-        if (const result<void> again = guarded.finish();
-            !again && again.error().message() != finished.error().message()) {
-            failure =
-                detail::fail_with(failure.code(), failure.driver_code(), failure.message().c_str(),
-                                  "; also ", again.error().message().c_str());
-        }
-        const std::lock_guard lock(owner->mutex);
-        keeper->unreported.note(failure);
-        if constexpr (std::same_as<Guarded, queue<Backend>>) {
-            owner->busy_queues.add(*keeper); // So that the device's finish reports it too.
-        }
-    }
+    void for_each_queue(detail::function_ref<void(const queue<Backend>&)> visit) const;
 
     std::optional<queue<Backend>> first_;
     std::vector<queue<Backend>> others_;
@@ -99,3 +53,7 @@ template <std::ranges::input_range Queues>
 sync_guard(const Queues&) -> sync_guard<typename std::ranges::range_value_t<Queues>::backend_type>;
 
 } // namespace umem
+
+#if !defined(UMEM_SEPARATE_COMPILATION)
+#include <umem/definitions/sync_guard.hpp>
+#endif

@@ -3,6 +3,8 @@
 #include <umem/access.hpp>
 
 #include <cstdint>
+#include <optional>
+#include <span>
 
 namespace umem {
 
@@ -75,5 +77,10 @@ concept usable = requires(const T& memory) { use(memory, access::read); };
 [[nodiscard]] use discard(const usable auto& memory) {
     return {memory, access::discard};
 }
+
+namespace detail {
+/// With no value, every heap that is not `named_only`.
+using use_list = std::optional<std::span<const use>>;
+} // namespace detail
 
 } // namespace umem

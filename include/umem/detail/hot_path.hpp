@@ -6,3 +6,10 @@
 #else
 #define UMEM_HOT inline
 #endif
+
+/// The same for a member of a public type, whose definition may be compiled elsewhere.
+#if defined(UMEM_SEPARATE_COMPILATION)
+#define UMEM_HOT_MEMBER
+#else
+#define UMEM_HOT_MEMBER UMEM_HOT
+#endif

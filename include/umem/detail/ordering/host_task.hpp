@@ -10,16 +10,6 @@
 
 namespace umem::detail {
 
-template <class Function>
-class task_of final : public task_body {
-public:
-    explicit task_of(Function function) : function_(std::move(function)) {}
-    void run() override { static_cast<void>(function_()); }
-
-private:
-    Function function_;
-};
-
 template <backend B>
 bool has_open_submit(const heap_state<B>& heap) {
     return heap.changes_hands &&

@@ -202,8 +202,8 @@ private:
 
 /// Submits `enqueue()`, which returns a `driver_status`.
 template <backend B, class Enqueue>
-result<void> submit(device_state<B>& device, queue_state<B>& queue, const use_list& uses,
-                    std::vector<void*>* declared, call_site where, Enqueue enqueue) {
+UMEM_HOT result<void> submit(device_state<B>& device, queue_state<B>& queue, const use_list& uses,
+                             std::vector<void*>* declared, call_site where, Enqueue enqueue) {
     open_submit<B> submission(device, queue);
     UMEM_TRY(submission.open(uses, declared, where));
     return submission.close(enqueue());

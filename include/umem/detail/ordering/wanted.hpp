@@ -10,9 +10,6 @@
 
 namespace umem::detail {
 
-/// With no value, every heap that is not `named_only`.
-using use_list = std::optional<std::span<const use>>;
-
 template <class Claim>
 UMEM_HOT void push_claim(std::vector<Claim>& claims, Claim added) {
     if (claims.size() == claims.capacity()) [[unlikely]] {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <umem/backend/concept.hpp>
+#include <umem/detail/handles.hpp>
 #include <umem/detail/one_or_many.hpp>
 #include <umem/detail/pool/slab.hpp>
 #include <umem/detail/ref.hpp>
@@ -15,15 +16,6 @@
 #include <vector>
 
 namespace umem::detail {
-
-template <backend B>
-struct device_state;
-
-template <backend B>
-struct heap_state;
-
-template <backend B>
-struct queue_state;
 
 /// Which side has the newer bytes.
 enum class newer : std::uint8_t { neither, host, device };
@@ -121,10 +113,5 @@ struct buffer_upload {
     fence<B> end;
     std::vector<buffer_move<B>> moves;
 };
-
-struct owns_buffer;
-
-template <backend B>
-using buffer_handle = ref<buffer_state<B>, owns_buffer>;
 
 } // namespace umem::detail

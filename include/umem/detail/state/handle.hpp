@@ -1,9 +1,11 @@
-// What the public types hold, and what happens when the last of each goes.
+// Runs calls through the public types' handles, and ends what has lost its last one.
 #pragma once
 
+#include <umem/detail/handles.hpp>
 #include <umem/detail/release/teardown.hpp>
 
 #include <memory>
+#include <type_traits>
 #include <utility>
 
 namespace umem::detail {
@@ -86,71 +88,46 @@ struct borrows_queue {
     }
 };
 
-/// Lets the layers over the core reach a public type's state.
-struct internals {
-    static const auto& handle_of(const auto& owner) { return owner.handle_; }
+template <class State, class Role>
+std::atomic<std::size_t>& opaque<State, Role>::count(State& state) noexcept {
+    return Role::count(state);
+}
 
-    template <class Public, class... Parts>
-    static Public make(Parts... parts) {
-        return Public(std::move(parts)...);
-    }
-};
+template <class State, class Role>
+void opaque<State, Role>::drop(State* state) noexcept {
+    Role::drop(state);
+}
 
-template <backend B>
-using device_handle = ref<device_state<B>, owns_handle>;
-
-/// A handle to a queue or heap, which also keeps its device.
 template <backend B, class State>
-class handle {
-public:
-    handle(device_handle<B> device, State& state) : device_(std::move(device)), state_(&state) {}
-
-    handle(const handle&) = default;
-    handle(handle&&) noexcept = default;
-    ~handle() = default;
-
-    // Swaps, so that the old state is dropped before its device.
-    handle& operator=(handle other) noexcept {
-        std::swap(device_, other.device_);
-        std::swap(state_, other.state_);
-        return *this;
+template <class Action>
+auto handle<B, State>::run(const char* call, Action action) const {
+    using outcome_type = decltype(action(*device_, *state_));
+    outcome_type outcome =
+        state_ ? attempt([&] { return action(*device_, *state_); }) : outcome_type(moved_from());
+    if (!outcome) [[unlikely]] {
+        blame(outcome, call);
     }
+    return outcome;
+}
 
-    [[nodiscard]] device_state<B>* device() const noexcept { return device_.get(); }
-    [[nodiscard]] State* get() const noexcept { return state_.get(); }
-    bool operator==(const handle&) const = default;
+template <backend B, class State>
+template <class Action>
+auto handle<B, State>::run_locked(const char* call, Action action) const {
+    return run(call, [&](device_state<B>& owner, State& state) {
+        device_lock lock(owner.mutex);
+        return action(owner, lock, state);
+    });
+}
 
-    /// Runs `action(device, state)`, and reports a failure as coming from `call`.
-    template <class Action>
-    auto run(const char* call, Action action) const {
-        return run_letting_throw(call, [&](device_state<B>& owner, State& state) {
-            return attempt([&] { return action(owner, state); });
-        });
+/// The same, with `action(device, lock)`.
+template <backend B, class Action>
+auto run_locked(const device_handle<B>& device, const char* call, Action action)
+    -> std::invoke_result_t<Action&, device_state<B>&, device_lock&> {
+    if (!device) {
+        return moved_from().from(call);
     }
-
-    /// The same, for an action that runs the caller's code, whose exceptions are the caller's.
-    template <class Action>
-    auto run_letting_throw(const char* call, Action action) const {
-        using outcome_type = decltype(action(*device_, *state_));
-        outcome_type outcome = state_ ? action(*device_, *state_) : outcome_type(moved_from());
-        if (!outcome) [[unlikely]] {
-            blame(outcome, call);
-        }
-        return outcome;
-    }
-
-    /// `run` with `action(device, lock, state)`, under the device's lock.
-    template <class Action>
-    auto run_locked(const char* call, Action action) const {
-        return run(call, [&](device_state<B>& owner, State& state) {
-            device_lock lock(owner.mutex);
-            return action(owner, lock, state);
-        });
-    }
-
-private:
-    device_handle<B> device_;
-    ref<State, owns_handle> state_;
-};
+    device_lock lock(device->mutex);
+    return public_call(call, [&] { return action(*device, lock); });
+}
 
 } // namespace umem::detail

@@ -2,21 +2,13 @@
 
 #include <umem/detail/spin_lock.hpp>
 #include <umem/detail/state/fence.hpp>
+#include <umem/detail/task_body.hpp>
 
 #include <list>
 #include <memory>
 #include <mutex>
 
 namespace umem::detail {
-
-/// A host task's callable, which may be move-only.
-struct task_body {
-    task_body() = default;
-    task_body(const task_body&) = delete;
-    task_body& operator=(const task_body&) = delete;
-    virtual ~task_body() = default;
-    virtual void run() = 0;
-};
 
 template <backend B>
 struct queued_task {
