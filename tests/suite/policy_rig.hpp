@@ -26,8 +26,7 @@ struct policy_choice {
 inline bool can_be_reached(umem::memory_kind kind, reached_by by) {
     const bool on_host = by == reached_by::host || by == reached_by::host_and_kernels;
     const bool in_kernels = by == reached_by::kernels || by == reached_by::host_and_kernels;
-    return !(on_host && is_device_only(kind)) &&
-           !(in_kernels && kind == umem::memory_kind::staging);
+    return is_device_only(kind) ? !on_host : !in_kernels || kind != umem::memory_kind::staging;
 }
 
 /// A policy only picks a kind of memory, so of those that pick the same, the first stands for all.
