@@ -49,6 +49,17 @@ TEST_CASE("A download that fails is reported, and made again", "[strict]") {
     CHECK(contents(values) == numbers{11});
 }
 
+TEST_CASE("A submit whose second unmap is refused gives back what it took", "[strict]") {
+    const rig r;
+    int* small = ordering::new_int(r.heap, 1);
+    new_ints(r.heap, mib);
+    const std::uint64_t mapped = r.heap.stats().bytes_to_host;
+    fail_call("clEnqueueSVMUnmap", 2);
+    check_error(r.main.submit(must_not_run), errc::driver_failure);
+    CHECK(r.heap.stats().bytes_to_host > mapped);
+    CHECK(*small == 1);
+}
+
 TEST_CASE("A block that cannot be mapped is not left allocated", "[strict]") {
     const rig r;
     fail_call(facts::map_call, 1);

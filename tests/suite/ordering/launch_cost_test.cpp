@@ -46,7 +46,9 @@ TEST_CASE("Launch cost: the same driver calls with 1 and 1,000 idle queues", "[s
         return calls_of_round_trip(r, value);
     };
     const std::size_t beside_one = calls_beside(1);
-    CHECK(calls_beside(1000) == beside_one);
+    // An event pool with a backlog asks after two events each time that it hands one out.
+    const std::size_t upkeep = facts::under_test == facts::driver::level_zero ? 16 : 0;
+    CHECK(calls_beside(1000) <= beside_one + upkeep);
     CHECK(*value == 2 * trips);
 }
 

@@ -44,6 +44,44 @@ TEST_CASE("An event recorded inside a callable does not stand for its submit") {
     check_waits_for(held, [&] { return r.gpu.finish(); }).value();
 }
 
+TEST_CASE("An event does not stand for the very next submit") {
+    const rig r;
+    r.main.submit({}, no_work).value();
+    const event early = r.main.record().value();
+    watched_gate held(r);
+    stall(r.main, held);
+    check_waits_for(held, [&] { return r.gpu.finish(); }).value();
+}
+
+TEST_CASE("A shutdown waits for a callable on an in-order queue") {
+    const rig r;
+    std::future<umem::result<void>> shutting_down;
+    const auto outlast_shutdown = [&] {
+        shutting_down = elsewhere([&] { return r.gpu.shutdown(); });
+        CHECK(shutting_down.wait_for(std::chrono::milliseconds(200)) ==
+              std::future_status::timeout);
+        return success;
+    };
+    r.main.submit({}, outlast_shutdown).value();
+    shutting_down.get().value();
+}
+
+TEST_CASE("A new block does not bring back a slab that pending work uses") {
+    const rig r;
+    int* busy = new_int(r.heap, 1);
+    add(r.main, busy, 10).value();
+    r.main.finish_without_remap().value();
+    watched_gate held(r);
+    stall(r.main, held);
+    add(r.main, busy, 100).value();
+    const int* fresh = new_int(r.heap, 2);
+    CHECK(r.heap.stats().slabs == 2);
+    held.open();
+    r.main.finish().value();
+    CHECK(*busy == 111);
+    CHECK(*fresh == 2);
+}
+
 TEST_CASE("A blocking copy waits for what an earlier callable enqueues after it") {
     const rig r;
     const device_heap on_device = r.make_device_heap();
