@@ -7,6 +7,7 @@ NOT_CODE = re.compile(
 )
 OPENS_SCOPE = re.compile(r"\b(namespace|class|struct|union|enum)\b")
 TEMPLATE_HEAD = re.compile(r"\btemplate\s*<.*>\s*$", re.M)
+OPENS_REQUIREMENTS = re.compile(r"\bconcept\b|\brequires\s+requires\s*\([^()]*\)\s*$")
 ENDS_SIGNATURE = re.compile(r"(\)|\})(\s|const|noexcept|override|&)*(->.*|requires\b.*)?$", re.S)
 
 
@@ -34,7 +35,7 @@ def bodies(code):
             continue
         position = closing_brace(code, mark.start()) + 1
         is_signature = ENDS_SIGNATURE.search(head) and head.count("(") == head.count(")")
-        if is_signature and not re.search(r"\bconcept\b", head):
+        if is_signature and not OPENS_REQUIREMENTS.search(head):
             yield mark.start(), position
             declaration = position
 

@@ -37,7 +37,8 @@ def output_of(*command, **options):
 
 
 def is_suite_program(word):
-    return pathlib.Path(word).name.startswith("umem-test-")
+    """Leaves out those that need a GPU."""
+    return bool(re.fullmatch(r"umem-test-(?!(hip|level_zero)-device).*", pathlib.Path(word).name))
 
 
 @dataclasses.dataclass
@@ -178,11 +179,8 @@ class PlantedBuild:
         runs, needed = [], set()
         for test in tests:
             driver = test["suite"][0].removeprefix("umem:")
-            if (
-                (driver.endswith("-strict") or driver == "opencl-device")
-                and any(map(is_suite_program, test["cmd"]))
-                and not test["name"].startswith("leaks")  # They need a newer loader.
-            ):
+            # The leak checks need a newer loader.
+            if any(map(is_suite_program, test["cmd"])) and not test["name"].startswith("leaks"):
                 runs.append(Run(f"{driver}/{test['name']}", test["cmd"], test["env"]))
                 needed.update(files[target].relative_to(BUILD) for target in test["depends"])
         jobs = str(len(os.sched_getaffinity(0)))
