@@ -108,5 +108,22 @@ TEST_CASE("Small buffers work in the smallest heap that has room for both sides"
     }
 }
 
+TEST_CASE_METHOD(rig, "A view under a limit waits for an empty slab that a kernel declared",
+                 "[buffers]") {
+    const device_heap limited = make_device_heap({.max_bytes = 128 * kib});
+    limited.deallocate(new_ints(limited)).value();
+    const auto values = limited.make_buffer<int>(1).value();
+    gate held = make_gate();
+    main.submit([&](umem::indirect_pointers) { return held.hold(main.native()); }).value();
+    CHECK(check_waits_for(held, [&] { return static_cast<bool>(values.host(access::discard)); }));
+}
+
+TEST_CASE_METHOD(rig, "A view that passes the limit counts the whole heap's live bytes",
+                 "[buffers]") {
+    const device_heap limited = make_device_heap({.max_bytes = 64 * kib});
+    const auto values = limited.make_buffer<int>(256).value();
+    check_error(values.host(access::discard), umem::errc::out_of_memory, "1024 are live");
+}
+
 } // namespace
 } // namespace suite::buffers

@@ -187,8 +187,9 @@ private:
             if (refusal_ || heap->family == heap_->family) {
                 const bool dropped = heap->dropped.load(std::memory_order_acquire);
                 live += dropped ? 0 : measure(*heap).live_bytes;
+                // An empty slab that is still here was declared to a kernel that has not ended.
                 pending = pending || dropped || heap->has_mail() || !heap->retired.empty() ||
-                          heap->resizing != 0;
+                          heap->resizing != 0 || heap->measure().spare_bytes != 0;
             }
         }
         return pending &&

@@ -54,7 +54,10 @@ std::size_t fit_to_limit(const heap_state<B>& heap, const request& wanted, std::
 template <backend B>
 [[gnu::cold]] error out_of_memory(device_state<B>& device, heap_state<B>& heap, std::size_t bytes,
                                   const error* refusal) {
-    const heap_stats now = measure(heap);
+    heap_stats now;
+    for (heap_state<B>* relative : heap.family->members) {
+        now += measure(*relative);
+    }
     const std::string limit =
         refusal != nullptr
             ? join(refusal->message(), " on a device of ", device.calls.offers().total_bytes)
