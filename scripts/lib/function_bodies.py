@@ -30,11 +30,11 @@ def bodies(code):
     while mark := re.compile("[{};]").search(code, position):
         position = mark.end()
         head = TEMPLATE_HEAD.sub("", code[declaration : mark.start()])
-        if mark[0] != "{" or OPENS_SCOPE.search(head):
+        is_signature = ENDS_SIGNATURE.search(head) and head.count("(") == head.count(")")
+        if mark[0] != "{" or (OPENS_SCOPE.search(head) and not is_signature):
             declaration = position
             continue
         position = closing_brace(code, mark.start()) + 1
-        is_signature = ENDS_SIGNATURE.search(head) and head.count("(") == head.count(")")
         if is_signature and not OPENS_REQUIREMENTS.search(head):
             yield mark.start(), position
             declaration = position
