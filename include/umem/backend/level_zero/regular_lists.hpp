@@ -52,9 +52,16 @@ public:
             retire(found->second);
             lanes_.erase(found);
         }
-        std::erase_if(retired_, [&](const executed_list& next) {
-            return ze_has_ended(next.end) && (destroy(next), true);
-        });
+        // Unfinished lists take turns, so that stalled queues do not make each release slower.
+        for (int misses_left = 2; misses_left > 0 && !retired_.empty();) {
+            if (ze_has_ended(retired_.front().end)) {
+                destroy(retired_.front());
+                retired_.pop_front();
+            } else {
+                retired_.splice(retired_.end(), retired_, retired_.begin());
+                --misses_left;
+            }
+        }
     }
 
     /// Once every list has ended.
