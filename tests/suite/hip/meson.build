@@ -12,6 +12,7 @@ hip_suite_sources = files(
   'per_thread_test.cpp',
   'pinned_range_test.cpp',
   'stream_test.cpp',
+  'sweep_test.cpp',
   'xnack_test.cpp',
 )
 
