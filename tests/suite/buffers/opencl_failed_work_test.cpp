@@ -36,5 +36,22 @@ TEST_CASE("A view reports its buffer's failed work once", "[strict]") {
     CHECK(contents(values) == numbers{1});
 }
 
+TEST_CASE("A submit makes an unmap again that a view saw fail", "[strict]") {
+    const rig r(either_order());
+    const ints values = new_buffer(r.heap, {1});
+    r.main.submit({umem::read(values)}, no_work).value();
+    r.main.finish().value();
+    int* value = ordering::new_int(r.heap, 1);
+    strict::fail_work();
+    r.main
+        .submit({read_write(value), read_write(values)},
+                [&] { return launch_add(r.main, value, 10); })
+        .value();
+    check_error(values.host(GENERATE(access::read, access::discard)), errc::work_failed);
+    add(r.main, value, 100).value();
+    r.main.finish().value();
+    CHECK(*value == 101);
+}
+
 } // namespace
 } // namespace suite::buffers

@@ -113,7 +113,7 @@ private:
             UMEM_TRY(wait.run(*lock_));
         }
         for (const buffer_use<B>& user : users) {
-            UMEM_TRY(user.queue->unreported.take());
+            UMEM_TRY(take_unreported(*user.queue));
         }
         return wait_for_moves();
     }
@@ -146,7 +146,7 @@ private:
         UMEM_TRY(end);
         UMEM_TRY(wait_on(lane, end.value(), lane.submitted()));
         if (end.value()->has_failed()) {
-            static_cast<void>(lane.unreported.take()); // It is this one, or its cause.
+            static_cast<void>(take_unreported(lane)); // It is this one, or its cause.
             return end.value()->outcome();
         }
         for (const range& run : std::exchange(stale_, {})) {

@@ -137,7 +137,7 @@ public:
     /// After `run`: a failure that one of the queues that it waited for has kept.
     result<void> take_failure() {
         for (const goal& reached : goals_) {
-            UMEM_TRY(reached.queue->unreported.take());
+            UMEM_TRY(take_unreported(*reached.queue));
         }
         return {};
     }

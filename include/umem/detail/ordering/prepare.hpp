@@ -26,12 +26,18 @@ template <backend B>
     }
 }
 
+/// The one way to take what a queue in use has kept.
 template <backend B>
-result<void> take_unreported(device_state<B>& device, queue_state<B>& queue) {
+result<void> take_unreported(queue_state<B>& queue) {
     if (!queue.unreported.empty()) [[unlikely]] {
         settle_after_failure(queue);
     }
-    UMEM_TRY(queue.unreported.take());
+    return queue.unreported.take();
+}
+
+template <backend B>
+result<void> take_unreported(device_state<B>& device, queue_state<B>& queue) {
+    UMEM_TRY(take_unreported(queue));
     return device.unreported.take();
 }
 

@@ -67,7 +67,7 @@ result<void> finish_device(device_state<B>& device, device_lock& lock) {
         UMEM_TRY(tidy(device, lock, stall::always));
     }
     for (const ref<queue_state<B>>& queue : queues) {
-        UMEM_TRY(queue->unreported.take());
+        UMEM_TRY(take_unreported(*queue));
     }
     UMEM_TRY(device.orphaned.take());
     return device.unreported.take();
