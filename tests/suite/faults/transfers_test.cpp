@@ -103,5 +103,60 @@ TEST_CASE("Any step of a data region may fail", "[strict][.sweep]") {
     });
 }
 
+/// Repeats `call`, which copies into `own`, until it works. After a failure, no copy may be left
+/// to overwrite what the caller stores next.
+void must_leave_no_copy(trial& t, int& own, auto call) {
+    for (umem::result<void> outcome; !(outcome = trial::exposed(call));) {
+        t.note(outcome.error());
+        own = -1;
+        t.finish(t.r.main);
+        CHECK(own == -1);
+    }
+}
+
+// If driver calls go on failing, umem cannot wait.
+sweep_options faults_that_allow_a_wait() {
+    return {.faults = {fault::driver_call, fault::host_allocation, fault::host_allocations}};
+}
+
+TEST_CASE("No 3D copy outlasts a blocking call that fails", "[strict][.sweep]") {
+    const auto scenario = [](trial& t) {
+        static std::array<int, 8> own;
+        own = {};
+        int* block = t.new_block(7, 4 * sizeof(int));
+        const auto copies = umem::make_copier(t.r.gpu, {.min_staged_bytes = mib}).value();
+        t.begin();
+        must_leave_no_copy(t, own[0], [&] {
+            return copies.copy(t.r.main, {own.data(), 2 * sizeof(int), 5 * sizeof(int)}, {block},
+                               {sizeof(int), 2, 2});
+        });
+        CHECK(own[0] == 7);
+        t.free(block);
+    };
+    sweep(scenario, faults_that_allow_a_wait());
+}
+
+TEST_CASE("No copy around an attached pointer outlasts a call that fails", "[strict][.sweep]") {
+    const auto scenario = [](trial& t) {
+        using umem::map;
+        const queue& on = t.r.main;
+        static struct {
+            int count;
+            int* self;
+            int last;
+        } own;
+        own = {7, &own.count, 8};
+        const auto table = umem::make_map_table(t.heap).value();
+        table.enter(on, &own, sizeof own, map::to).value();
+        t.begin();
+        t.must([&] { return table.attach(on, &own.self); });
+        must_leave_no_copy(t, own.count,
+                           [&] { return table.update(on, &own, sizeof own, map::from); });
+        CHECK(own.count == 7);
+        t.must([&] { return table.exit(on, &own, sizeof own, map::alloc); });
+    };
+    sweep(scenario, faults_that_allow_a_wait());
+}
+
 } // namespace
 } // namespace suite::faults

@@ -56,28 +56,38 @@ driver_status enqueue_rows(B& calls, typename B::queue_type queue, const checked
     return outcome;
 }
 
-/// If the copy is one command and `done` is set, that receives its event.
+template <backend B>
+driver_status enqueue_copy(B& calls, typename B::queue_type queue, const checked_copy& job,
+                           typename B::event_type* done) {
+    if (job.shape.is_flat()) {
+        return calls.copy(queue, job.to.where, job.from.where, job.shape.bytes(), {}, done);
+    }
+    const driver_status outcome = enqueue_rows(calls, queue, job);
+    return outcome.code == 0 && done != nullptr ? calls.mark(queue, *done) : outcome;
+}
+
+/// If `done` is set, it receives an event behind the copy, unless that is empty. `began` is set
+/// once a part may be on the queue.
 template <backend B>
 result<tick> submit_copy(device_state<B>& device, queue_state<B>& queue, const checked_copy& job,
-                         fence<B>* done = nullptr) {
+                         fence<B>* done = nullptr, bool* began = nullptr) {
     const capabilities& offered = device.calls.offers();
     const bool may_block =
         job.to.is_ordinary() || job.from.is_ordinary() ||
         !(offered.is_on_device(job.to.where.kind) || offered.is_on_device(job.from.where.kind));
     return submit_command(
         device, queue, {job.to.named, job.from.named}, job.where, may_block, [&](B& calls) {
-            if (!job.shape.is_flat()) {
-                return enqueue_rows(calls, queue.native(), job);
-            }
             if (job.shape.bytes() == 0) {
                 return driver_status{};
             }
             const fence<B> end =
                 done != nullptr ? make_ref<fence_state<B>>(device.calls) : fence<B>{};
+            if (began != nullptr) {
+                *began = true;
+            }
             typename B::event_type event{};
             const driver_status outcome =
-                calls.copy(queue.native(), job.to.where, job.from.where, job.shape.bytes(), {},
-                           done != nullptr ? &event : nullptr);
+                enqueue_copy(calls, queue.native(), job, done != nullptr ? &event : nullptr);
             if (done != nullptr && outcome.code == 0) {
                 end->adopt(event);
                 *done = end;
@@ -95,26 +105,85 @@ result<void> require_may_wait(device_state<B>& device) {
     return {};
 }
 
-/// The copy's own event spares the wait a marker, which would cost half as much as a small copy.
+/// The copies of a blocking call. None outlasts this, even after a failure, so the caller may then
+/// take its own memory back. Each gets an event, since waiting for that needs no host memory.
+template <backend B>
+class awaited_copies {
+public:
+    awaited_copies(device_state<B>& device, queue_state<B>& queue)
+        : device_(&device), queue_(&queue) {}
+    awaited_copies(const awaited_copies&) = delete;
+    awaited_copies& operator=(const awaited_copies&) = delete;
+
+    ~awaited_copies() {
+        if (done_ && !done_->has_ended()) [[unlikely]] {
+            static_cast<void>(persist([&] { return done_->wait(); }));
+        }
+    }
+
+    result<void> add(const checked_copy& job) {
+        UMEM_TRY(require_may_wait(*device_));
+        UMEM_TRY(queue_->require_not_capturing());
+        bool began = false;
+        const result<tick> at = submit_copy(*device_, *queue_, job, &done_, &began);
+        if (!at && began) [[unlikely]] {
+            mark_after_failure(job.shape);
+        }
+        UMEM_TRY(at);
+        latest_ = at.value();
+        return {};
+    }
+
+    result<void> add(void* to, const void* from, std::size_t bytes) {
+        const result<checked_copy> job =
+            check_copy(*device_, to, from, copy_shape::flat(bytes), {});
+        UMEM_TRY(job);
+        return add(job.value());
+    }
+
+    /// The last copy's event spares the wait a marker, which costs half as much as a small copy.
+    result<void> finish() {
+        device_lock lock(device_->mutex);
+        UMEM_TRY(finish_queue(*device_, lock, *queue_, {},
+                              queue_->ends_with(latest_) ? done_ : fence<B>{}));
+        done_ = {};
+        return {};
+    }
+
+private:
+    /// One command gets its memory before it is enqueued. Of several, some may be on the queue when
+    /// the host runs out, and only a marker can tell their end, so it waits for memory.
+    [[gnu::cold, gnu::noinline]] void mark_after_failure(const copy_shape& shape) {
+        for (backoff pace;; pace.pause()) {
+            const result<void> marked = persist([&] { return mark_end(); });
+            if (marked || shape.is_flat() || marked.error().code() != errc::out_of_memory) {
+                return;
+            }
+        }
+    }
+
+    result<void> mark_end() {
+        device_lock lock(device_->mutex);
+        UMEM_TRY(await_turn(*device_, lock, *queue_));
+        UMEM_TRY(require_attached(*device_, *queue_));
+        const result<fence<B>> end = queue_->mark();
+        UMEM_TRY(end);
+        done_ = end.value();
+        return queue_->flush();
+    }
+
+    device_state<B>* device_;
+    queue_state<B>* queue_;
+    fence<B> done_;
+    tick latest_ = 0;
+};
+
 template <backend B>
 result<void> copy_and_finish(device_state<B>& device, queue_state<B>& queue,
                              const checked_copy& job) {
-    UMEM_TRY(require_may_wait(device));
-    UMEM_TRY(queue.require_not_capturing());
-    fence<B> done;
-    // Even after a failure, the caller may take its own memory back once this returns.
-    const on_exit outlast_copy([&] {
-        if (done && !done->has_ended()) [[unlikely]] {
-            static_cast<void>(persist([&] { return done->wait(); }));
-        }
-    });
-    const result<tick> at = submit_copy(device, queue, job, &done);
-    UMEM_TRY(at);
-    device_lock lock(device.mutex);
-    UMEM_TRY(
-        finish_queue(device, lock, queue, {}, queue.ends_with(at.value()) ? done : fence<B>{}));
-    done = {};
-    return {};
+    awaited_copies<B> copies(device, queue);
+    UMEM_TRY(copies.add(job));
+    return copies.finish();
 }
 
 } // namespace umem::detail

@@ -77,13 +77,8 @@ private:
                                         : checked_copy{pinned, source, inward.merged(), job_.where};
         const result<tick> at = submit_copy(*device_, *queue_, on_bus, &via.done);
         UMEM_TRY(at);
-        device_lock lock(device_->mutex);
-        if (!via.done) {
-            UMEM_TRY(await_turn(*device_, lock, *queue_));
-            const result<fence<B>> marker = queue_->mark();
-            UMEM_TRY(marker);
-            via.done = marker.value();
-        } else if (queue_->ends_with(at.value())) {
+        const std::lock_guard lock(device_->mutex);
+        if (queue_->ends_with(at.value())) {
             queue_->use_as_marker(via.done); // Spares the closing wait a marker of its own.
         }
         return queue_->flush();

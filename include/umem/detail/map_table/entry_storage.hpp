@@ -65,27 +65,15 @@ public:
 
     /// Waits for any queue's work on the entry. Attached pointers keep their host values.
     result<void> download(const queue<B>& on, locked_entry& entry, host_range part) {
-        return transfer(
-            entry, part, [&](std::byte* device, const attachments& kept) -> result<void> {
-                // This queue's own work is ahead of the copy anyway, but another's is not.
-                if (const auto owner = blocks_.owner(); owner.find(device)) {
-                    UMEM_TRY(owner.finish_using(device));
-                }
-                // Around the pointers, so that the host never holds a device address, even on
-                // failure.
-                std::uintptr_t next = part.begin;
-                for (const auto& [at, value] : kept) {
-                    if (at > next) {
-                        void* to = reinterpret_cast<void*>(next);
-                        const std::byte* from = device + (next - part.begin);
-                        UMEM_TRY(at - next < mib ? on.copy(to, from, at - next)
-                                                 : copies_.copy(on, to, from, at - next));
-                    }
-                    next = std::min(at + sizeof value, part.end);
-                }
-                return copies_.copy(on, reinterpret_cast<void*>(next), device + (next - part.begin),
-                                    part.end - next);
-            });
+        return transfer(entry, part,
+                        [&](std::byte* device, const attachments& kept) -> result<void> {
+                            // This queue's own work is ahead of the copy anyway, but another's is
+                            // not.
+                            if (const auto owner = blocks_.owner(); owner.find(device)) {
+                                UMEM_TRY(owner.finish_using(device));
+                            }
+                            return download_around(on, device, part, kept);
+                        });
     }
 
 private:
@@ -122,22 +110,50 @@ private:
         });
     }
 
+    /// Runs `use(awaited_copies&)`.
+    template <class Use>
+    static result<void> with_copies(const queue<B>& on, Use use) {
+        const auto& handle = internals::handle_of(on);
+        if (handle.get() == nullptr) {
+            return moved_from();
+        }
+        awaited_copies<B> copies(*handle.device(), *handle.get());
+        return use(copies);
+    }
+
+    /// Around the pointers, so that the host never holds a device address, even on failure.
+    /// `device` is where `part` begins.
+    result<void> download_around(const queue<B>& on, const std::byte* device, host_range part,
+                                 const attachments& pointers) const {
+        return with_copies(on, [&](awaited_copies<B>& small) -> result<void> {
+            std::uintptr_t next = part.begin;
+            for (const auto& [at, value] : pointers) {
+                if (at > next) {
+                    void* to = reinterpret_cast<void*>(next);
+                    const std::byte* from = device + (next - part.begin);
+                    UMEM_TRY(at - next < mib ? small.add(to, from, at - next)
+                                             : copies_.copy(on, to, from, at - next));
+                }
+                next = std::min(at + sizeof value, part.end);
+            }
+            return copies_.copy(on, reinterpret_cast<void*>(next), device + (next - part.begin),
+                                part.end - next);
+        });
+    }
+
     /// `device` is where `part` begins.
     static result<void> write_pointers(const queue<B>& on, std::byte* device, host_range part,
                                        const attachments& pointers) {
         if (pointers.empty()) {
             return {};
         }
-        kept_failure first;
-        for (const auto& [at, value] : pointers) {
-            void* target = reinterpret_cast<void*>(address_of(device) + (at - part.begin));
-            first.note(on.copy(target, static_cast<const void*>(&value), sizeof value));
-        }
-        first.note(on.finish());
-        if (!first.empty()) {
-            first.note(on.finish()); // The copies read `pointers`, which are about to go.
-        }
-        return first.take();
+        return with_copies(on, [&](awaited_copies<B>& copies) -> result<void> {
+            for (const auto& [at, value] : pointers) {
+                void* target = reinterpret_cast<void*>(address_of(device) + (at - part.begin));
+                UMEM_TRY(copies.add(target, static_cast<const void*>(&value), sizeof value));
+            }
+            return copies.finish();
+        });
     }
 
     heap<DeviceOnly<B>> blocks_;
