@@ -17,7 +17,9 @@ bool model::compute(const step& next) {
     pool_set takes = next.names == naming::unlisted ? unlisted_pools() : 0;
     for (const std::size_t number : {next.to.object, next.from.object}) {
         const object& known = objects_[number];
-        const pool_set pool = pool_of(known);
+        // A task does not name the ordinary memory that it uses.
+        const bool is_ordinary = known.is == sort::array && known.has != role::registered;
+        const pool_set pool = is_ordinary ? 0 : pool_of(known);
         order_.require(on_host ? host_can_use(known) && known.is != sort::buffer
                                : kernels_can_use(known));
         order_.require(next.names != naming::unlisted ||
