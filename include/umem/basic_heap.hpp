@@ -114,6 +114,9 @@ public:
         return heap_id{reinterpret_cast<std::uintptr_t>(pool())};
     }
 
+    /// `plan().kind`, at no cost.
+    [[nodiscard]] UMEM_HOT_MEMBER memory_kind kind() const noexcept;
+
     /// What its policy chose.
     [[nodiscard]] memory_plan plan() const;
 
@@ -145,6 +148,7 @@ private:
     friend detail::internals;
     using state_type = detail::heap_state<backend_type>;
 
+    basic_heap() = default;
     explicit basic_heap(detail::handle<backend_type, state_type> held) : handle_(std::move(held)) {}
 
     [[nodiscard]] UMEM_HOT_MEMBER detail::block_pool* pool() const noexcept;
@@ -163,6 +167,9 @@ private:
     UMEM_HOT_MEMBER result<detail::buffer_handle<Backend>>
     make_untyped_buffer(std::size_t count, std::size_t element_bytes, std::size_t element_alignment,
                         call_site where) const;
+
+    /// Waits until a destructor may touch the block that holds `object`. False if it may not.
+    [[nodiscard]] bool regain(const void* object) const noexcept;
 
     result<void> require_same_device(const queue<Backend>& on) const {
         if (on.handle_.device() != handle_.device()) [[unlikely]] {

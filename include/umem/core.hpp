@@ -3,6 +3,7 @@
 
 #include <umem/device.hpp>
 #include <umem/heap.hpp>
+#include <umem/open_default.hpp>
 #include <umem/policy/catalog.hpp>
 #include <umem/policy/device_only.hpp>
 #include <umem/queue.hpp>

@@ -1,6 +1,7 @@
 // Overrides from the environment. Nothing reads them unless the program calls this.
 #pragma once
 
+#include <umem/detail/text.hpp>
 #include <umem/policy/catalog.hpp>
 
 #include <algorithm>
@@ -15,18 +16,6 @@
 namespace umem {
 
 namespace detail {
-
-/// Lower case, without spaces, hyphens and underscores.
-inline std::string folded(std::string_view text) {
-    std::string letters;
-    for (const char letter : text) {
-        if (std::string_view(" \t\r\n-_").find(letter) == std::string_view::npos) {
-            letters +=
-                'A' <= letter && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-        }
-    }
-    return letters;
-}
 
 inline std::string_view environment_value(const char* name) {
     const char* value = std::getenv(name); // NOLINT(concurrency-mt-unsafe): documented

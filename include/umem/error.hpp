@@ -29,6 +29,7 @@ enum class errc {
     capturing,            ///< The call needs a stream that is being captured into a graph.
     view_open,            ///< A submit names a buffer that has an open view.
     still_taken, ///< A submit failed and could not give its memory back. The next wait does.
+    no_device,   ///< `open_default` found no device that it could use.
 };
 
 template <class T>

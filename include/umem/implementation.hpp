@@ -12,6 +12,7 @@
 #include <umem/definitions/device.hpp>
 #include <umem/definitions/event.hpp>
 #include <umem/definitions/map_table.hpp>
+#include <umem/definitions/open_default.hpp>
 #include <umem/definitions/queue.hpp>
 #include <umem/definitions/sync_guard.hpp>
 
@@ -26,6 +27,7 @@
     template struct opaque<event_state<Backend>, owns_memory>;                                     \
     template struct opaque<copier_state<Backend>, owns_memory>;                                    \
     template struct opaque<mapping_rules<Backend>, owns_memory>;                                   \
+    template struct opener<Backend>;                                                               \
     template class buffer_calls<Backend>;                                                          \
     }                                                                                              \
     template class umem::basic_heap<Backend>;                                                      \

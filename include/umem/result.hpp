@@ -11,12 +11,16 @@ namespace umem {
 
 namespace detail {
 
+[[noreturn, gnu::cold, gnu::noinline]] inline void stop(const error& failure) noexcept {
+    std::fprintf(stderr, "umem: %s\n", failure.message().c_str());
+    std::abort();
+}
+
 [[noreturn, gnu::cold, gnu::noinline]] inline void raise(const error& failure) {
 #if defined(__cpp_exceptions)
     throw exception(failure);
 #else
-    std::fprintf(stderr, "umem: %s\n", failure.message().c_str());
-    std::abort();
+    stop(failure);
 #endif
 }
 

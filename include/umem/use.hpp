@@ -2,6 +2,7 @@
 
 #include <umem/access.hpp>
 
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -11,6 +12,21 @@ namespace umem {
 namespace detail {
 class block_pool;
 struct buffer_base;
+
+template <class T>
+concept owning_pointer = requires(const T& owner) {
+    { owner.get() } -> std::same_as<typename T::element_type*>;
+};
+
+// A buffer's view is no way to name the buffer.
+template <class T>
+concept contiguous_container = requires(const T& container) {
+    { container.data() } -> std::convertible_to<const void*>;
+    container.size();
+} && !requires(T& view) { view.close(); };
+
+template <class T>
+concept heap_container = requires(const T& container) { container.get_allocator().heap().plan(); };
 } // namespace detail
 
 /// One entry of a submit's use list: a block, a buffer or a whole heap. It owns nothing.
@@ -28,6 +44,20 @@ public:
         requires requires(const Buffer& buffer) { buffer.device_data(); }
     use(const Buffer& buffer, access mode)
         : named_(buffer.state()), mode_(mode), sort_(sort::buffer) {}
+
+    /// The block of a smart pointer.
+    template <detail::owning_pointer Owner>
+    use(const Owner& owner, access mode) : use(static_cast<const void*>(owner.get()), mode) {}
+
+    /// The block of a vector, string or span, and not what its elements point to.
+    template <detail::contiguous_container Container>
+    use(const Container& container, access mode)
+        : use(static_cast<const void*>(container.data()), mode) {}
+
+    /// The whole heap of any other container with a `umem::allocator`.
+    template <detail::heap_container Container>
+        requires(!detail::contiguous_container<Container>)
+    use(const Container& container, access mode) : use(container.get_allocator().heap(), mode) {}
 
     /// For umem's own heaps, which have no handle.
     use(detail::block_pool& heap, access mode) : named_(&heap), mode_(mode), sort_(sort::heap) {}
@@ -57,7 +87,7 @@ private:
     sort sort_ = sort::block;
 };
 
-/// A pointer into a block, a buffer, or a heap.
+/// A pointer into a block, a smart pointer, a container, a buffer, or a heap.
 template <class T>
 concept usable = requires(const T& memory) { use(memory, access::read); };
 

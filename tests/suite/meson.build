@@ -1,6 +1,7 @@
 suite_sources = files('lost_store_test.cpp')
 subdir('buffers')
 subdir('lock_free')
+subdir('ecosystem')
 subdir('faults')
 subdir('field')
 subdir('model')

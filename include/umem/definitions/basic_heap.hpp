@@ -3,6 +3,7 @@
 #include <umem/basic_heap.hpp>
 #include <umem/detail/buffer/lifetime.hpp>
 #include <umem/detail/growth/reserve.hpp>
+#include <umem/detail/ordering/regain.hpp>
 #include <umem/detail/registration.hpp>
 
 namespace umem {
@@ -102,6 +103,16 @@ heap_stats basic_heap<Backend>::stats() const {
         return result<heap_stats>(total);
     });
     return measured ? measured.value() : heap_stats{};
+}
+
+template <backend Backend>
+memory_kind basic_heap<Backend>::kind() const noexcept {
+    return pool() != nullptr ? pool()->kind : memory_kind{};
+}
+
+template <backend Backend>
+bool basic_heap<Backend>::regain(const void* object) const noexcept {
+    return detail::regain(*handle_.device(), *handle_.get(), object);
 }
 
 template <backend Backend>

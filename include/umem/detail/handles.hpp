@@ -46,6 +46,7 @@ using buffer_handle = opaque_ref<buffer_state<B>, owns_buffer>;
 template <backend B, class State>
 class handle {
 public:
+    handle() = default;
     handle(device_handle<B> device, State& state) : device_(std::move(device)), state_(&state) {}
 
     handle(const handle&) = default;
@@ -79,6 +80,10 @@ private:
 /// Lets the layers over the core reach a public type's state.
 struct internals {
     static const auto& handle_of(const auto& owner) { return owner.handle_; }
+
+    static bool regain(const auto& heap, const volatile void* object) noexcept {
+        return heap.regain(const_cast<const void*>(object));
+    }
 
     template <class Public, class... Parts>
     static Public make(Parts... parts) {

@@ -29,6 +29,8 @@
 
 namespace umem::detail::inline UMEM_HIP_NAMESPACE {
 
+struct hip_no_context {};
+
 inline constexpr bool hip_on_nvidia = UMEM_HIP_ON_NVIDIA != 0;
 
 /// Before 7.0, even a call that succeeds replaces the thread's last error.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/backend/hip/finder.hpp>
 #include <umem/backend/hip/inspect.hpp>
 #include <umem/backend/hip/memory.hpp>
 
@@ -14,7 +15,7 @@ namespace umem::inline UMEM_HIP_NAMESPACE {
 /// call does. Thread-safe, as HIP is.
 class hip : public detail::hip_memory {
 public:
-    struct context_type {};
+    using context_type = detail::hip_no_context;
     using device_type = int;
     using queue_type = hipStream_t;
     using event_type = hipEvent_t;

@@ -6,6 +6,7 @@
 
 #include <level_zero/ze_api.h>
 
+#include <cstdint>
 #include <string_view>
 
 namespace umem::detail {
@@ -62,6 +63,16 @@ Structure ze_blank(ze_structure_type_t type) {
     Structure made{};
     made.stype = type;
     return made;
+}
+
+/// An asynchronous immediate list in the queue group `ordinal`.
+inline driver_status ze_create_list(ze_context_handle_t context, ze_device_handle_t device,
+                                    std::uint32_t ordinal, ze_command_list_handle_t& list) {
+    auto wanted = ze_blank<ze_command_queue_desc_t>(ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC);
+    wanted.ordinal = ordinal;
+    wanted.mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS;
+    return {"zeCommandListCreateImmediate",
+            zeCommandListCreateImmediate(context, device, &wanted, &list)};
 }
 
 /// Runs each step, which returns a `driver_status`, until one fails.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/backend/level_zero/finder.hpp>
 #include <umem/backend/level_zero/inspect_queue.hpp>
 #include <umem/backend/level_zero/memory.hpp>
 

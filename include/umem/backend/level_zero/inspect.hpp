@@ -36,10 +36,13 @@ result<std::vector<Item>> ze_list(const char* call, Item blank, Get get) {
     return items;
 }
 
+inline result<std::vector<ze_device_handle_t>> ze_devices_of(ze_driver_handle_t driver) {
+    return ze_list("zeDeviceGet", ze_device_handle_t{},
+                   [&](auto* count, auto* items) { return zeDeviceGet(driver, count, items); });
+}
+
 inline result<bool> ze_has_device(ze_driver_handle_t driver, ze_device_handle_t wanted) {
-    auto found = ze_list("zeDeviceGet", ze_device_handle_t{}, [&](auto* count, auto* items) {
-        return zeDeviceGet(driver, count, items);
-    });
+    auto found = ze_devices_of(driver);
     UMEM_TRY(found);
     for (std::vector<ze_device_handle_t>& unseen = found.value(); !unseen.empty();) {
         ze_device_handle_t next = unseen.back();

@@ -60,18 +60,15 @@ public:
             return {};
         }
         shared_->spare_lists.reserve(shared_->lists_made + 1); // For `destroy_queue`.
-        auto wanted = ze_blank<ze_command_queue_desc_t>(ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC);
-        wanted.ordinal = ze_group_for(role, facts().groups);
-        wanted.mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS;
-        const ze_result_t code = zeCommandListCreateImmediate(
-            facts().context, facts().devices.front(), &wanted, &made.list);
-        if (code == ZE_RESULT_SUCCESS) {
+        const driver_status created = ze_create_list(facts().context, facts().devices.front(),
+                                                     ze_group_for(role, facts().groups), made.list);
+        if (created.code == 0) {
             ++shared_->lists_made;
         }
-        if (code == ZE_RESULT_SUCCESS && role == own_queue_role::prompt) {
+        if (created.code == 0 && role == own_queue_role::prompt) {
             prompt_ = made.list;
         }
-        return {"zeCommandListCreateImmediate", code};
+        return created;
     }
 
     /// It may still hold a barrier, so it is kept until `close`.

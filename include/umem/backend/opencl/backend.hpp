@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/backend/opencl/finder.hpp>
 #include <umem/backend/opencl/memory.hpp>
 
 #include <algorithm>
@@ -56,16 +57,7 @@ public:
     }
 
     driver_status create_queue(cl_command_queue& queue, own_queue_role /*role*/) {
-        cl_int code = CL_SUCCESS;
-        if (facts().version < detail::opencl_version{2, 0}) {
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-            queue = clCreateCommandQueue(context_, devices_.front(), 0, &code);
-#pragma GCC diagnostic pop
-            return {"clCreateCommandQueue", code};
-        }
-        queue = clCreateCommandQueueWithProperties(context_, devices_.front(), nullptr, &code);
-        return {"clCreateCommandQueueWithProperties", code};
+        return detail::opencl_create_queue(context_, devices_.front(), facts().version, queue);
     }
 
     static void release_queue(cl_command_queue queue) { clReleaseCommandQueue(queue); }

@@ -1,6 +1,7 @@
 // What a context and the adopted devices allow together.
 #pragma once
 
+#include <umem/backend/concept.hpp>
 #include <umem/backend/opencl/usm_calls.hpp>
 
 #include <algorithm>
@@ -33,6 +34,21 @@ inline result<opencl_version> opencl_version_of(cl_device_id device) {
         return number;
     };
     return opencl_version{number_after(' '), number_after('.')};
+}
+
+/// An in-order queue, by a call that `version` has.
+inline driver_status opencl_create_queue(cl_context context, cl_device_id device,
+                                         opencl_version version, cl_command_queue& queue) {
+    cl_int code = CL_SUCCESS;
+    if (version < opencl_version{2, 0}) {
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+        queue = clCreateCommandQueue(context, device, 0, &code);
+#pragma GCC diagnostic pop
+        return {"clCreateCommandQueue", code};
+    }
+    queue = clCreateCommandQueueWithProperties(context, device, nullptr, &code);
+    return {"clCreateCommandQueueWithProperties", code};
 }
 
 /// clSVMAlloc obeys every device of the context, adopted or not.

@@ -64,7 +64,12 @@ void release_driver_handles(device_state<B>& device, device_lock& lock) {
     device.uploads.clear();
     std::for_each(device.queues.begin(), device.queues.end(), release);
     release(device.own_queue);
-    device.unlocked(lock, [&] { device.calls.unless_abandoned([](B& calls) { calls.close(); }); });
+    device.unlocked(lock, [&] {
+        device.calls.unless_abandoned([&](B& calls) {
+            calls.close();
+            device.owned.destroy();
+        });
+    });
 }
 
 /// Stops owning the task threads. With `join`, they have no task left.

@@ -5,6 +5,7 @@
 #include <umem/detail/host_memory.hpp>
 #include <umem/detail/state/caller_set.hpp>
 #include <umem/detail/state/heap_state.hpp>
+#include <umem/detail/state/own_handles.hpp>
 
 #include <thread>
 #include <unordered_map>
@@ -91,6 +92,8 @@ struct device_state : counted {
 
     /// For maps and unmaps that can run at once. It never waits for a user's queue.
     ref<queue_state<B>> own_queue;
+
+    own_handles<B> owned;
 
     std::vector<ref<queue_state<B>>> queues;
     std::unordered_map<typename B::queue_type, queue_state<B>*> attached;

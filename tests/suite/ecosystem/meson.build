@@ -1,0 +1,1 @@
+suite_sources += files('allocator_test.cpp', 'open_default_test.cpp', 'unique_ptr_test.cpp')
