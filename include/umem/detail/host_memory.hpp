@@ -3,6 +3,8 @@
 // error.
 #pragma once
 
+#include <umem/detail/hot_path.hpp>
+
 #include <algorithm>
 #include <cstddef>
 #include <new>
@@ -26,17 +28,24 @@ bool fits_in_memory(Action action) {
     return true;
 }
 
+template <class T>
+[[gnu::noinline]] void grow(std::vector<T>& list, std::size_t total) {
+    list.reserve(std::max(total, 2 * list.capacity()));
+}
+
 /// Until `list` has `total` items, adding one cannot fail.
 template <class T>
-void reserve_for(std::vector<T>& list, std::size_t total) {
+UMEM_HOT void reserve_for(std::vector<T>& list, std::size_t total) {
     if (list.capacity() < total) [[unlikely]] {
-        list.reserve(std::max(total, 2 * list.capacity()));
+        grow(list, total);
     }
 }
 
 template <class T>
-void reserve_one_more(std::vector<T>& list) {
-    reserve_for(list, list.size() + 1);
+UMEM_HOT void reserve_one_more(std::vector<T>& list) {
+    if (list.size() == list.capacity()) [[unlikely]] {
+        grow(list, list.size() + 1);
+    }
 }
 
 /// Calls `action` when it goes out of scope, unless it was cancelled.

@@ -15,6 +15,9 @@ public:
         return many_ ? std::span(*many_) : std::span(&one_, one_ ? 1U : 0U);
     }
 
+    /// The item, or none if there have ever been two.
+    [[nodiscard]] T& only() { return one_; }
+
     /// Adds `item`, in place of any for which `is_stale` is true.
     template <class IsStale>
     T& add(T item, IsStale is_stale) {

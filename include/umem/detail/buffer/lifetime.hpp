@@ -48,7 +48,6 @@ private:
         buffer.uses = {};
         owns_memory::drop(&buffer);
         owns_handle::drop(heap);
-        owns_handle::drop(&device);
     }
 };
 
@@ -77,7 +76,7 @@ result<buffer_handle<B>> make_buffer(device_state<B>& device, heap_state<B>& hea
     made->alignment_log2 = static_cast<std::uint8_t>(floor_log2(alignment));
     made->references.store(1, std::memory_order_relaxed); // Held by the handles together.
     heap.handles.fetch_add(1, std::memory_order_relaxed);
-    device.handles.fetch_add(1, std::memory_order_relaxed);
+
     made->handles.store(1, std::memory_order_relaxed);
     return buffer_handle<B>::already_counted(made.release());
 }

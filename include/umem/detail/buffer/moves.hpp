@@ -9,14 +9,20 @@
 namespace umem::detail {
 
 template <backend B>
-UMEM_HOT buffer_use<B>& use_of(buffer_state<B>& buffer, queue_state<B>& queue) {
+[[gnu::noinline]] buffer_use<B>& look_up_use(buffer_state<B>& buffer, queue_state<B>& queue) {
     for (buffer_use<B>& known : buffer.uses.items()) {
-        if (known.queue.get() == &queue) [[likely]] {
+        if (known.queue.get() == &queue) {
             return known;
         }
     }
     return buffer.uses.add({ref(&queue)},
                            [](const buffer_use<B>& old) { return old.queue->has_ended(old.last); });
+}
+
+template <backend B>
+UMEM_HOT buffer_use<B>& use_of(buffer_state<B>& buffer, queue_state<B>& queue) {
+    buffer_use<B>& only = buffer.uses.only();
+    return only.queue.get() == &queue ? only : look_up_use(buffer, queue);
 }
 
 /// Counts the copies at `at` as work on both sides' blocks.

@@ -74,7 +74,7 @@ result<void> order_behind_moves(device_state<B>& device, queue_state<B>& queue) 
 
 /// If this fails, every buffer still has its contents.
 template <backend B>
-result<void> prepare_buffers(device_state<B>& device, queue_state<B>& queue) {
+UMEM_HOT result<void> prepare_buffers(device_state<B>& device, queue_state<B>& queue) {
     UMEM_TRY(mark_buffers_left_behind(device, queue));
     if (device.buffer_claims.empty()) {
         return {};
@@ -83,7 +83,7 @@ result<void> prepare_buffers(device_state<B>& device, queue_state<B>& queue) {
     if (heap_state<B>& blocks = device.buffer_claims[0].buffer->blocks(); blocks.has_mail()) {
         UMEM_TRY(reclaim_before_submit(device, blocks));
     }
-    UMEM_TRY(settle_uploads(device));
+    UMEM_TRY(device.uploads.empty() ? result<void>{} : settle_uploads(device));
     UMEM_TRY(device.unreported.take());
     UMEM_TRY(device.claims_upload ? upload_claimed(device) : result<void>{});
     return order_behind_moves(device, queue);
@@ -91,7 +91,7 @@ result<void> prepare_buffers(device_state<B>& device, queue_state<B>& queue) {
 
 /// After this, `note_buffers` cannot fail.
 template <backend B>
-void reserve_buffers(device_state<B>& device, queue_state<B>& queue) {
+UMEM_HOT void reserve_buffers(device_state<B>& device, queue_state<B>& queue) {
     reserve_for(queue.latest_buffers, device.buffer_claims.size());
     for (const auto [buffer, mode] : device.buffer_claims) {
         use_of(*buffer, queue);

@@ -49,7 +49,7 @@ void reopen_held(heap_state<B>& heap, slab& record) {
     record.held_index = slab::not_held;
     record.named = {};
     if constexpr (residency_backend<B>) {
-        heap.calls->unless_abandoned(
+        heap.device->calls.unless_abandoned(
             [&](B& calls) { calls.evict(operand_in(record, record.base())); });
     }
     if (heap.checks) [[unlikely]] {

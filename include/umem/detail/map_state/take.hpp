@@ -111,7 +111,7 @@ template <backend B>
 
 /// Once the submit is counted, so that its end covers them. They are hints, and may fail.
 template <backend B>
-void prefetch_taken(device_state<B>& device, queue_state<B>& queue) {
+UMEM_HOT void prefetch_taken(device_state<B>& device, queue_state<B>& queue) {
     for (const block& taken : device.to_prefetch) {
         static_cast<void>(queue.run([&](B& calls, B::queue_type native) {
             return calls.migrate(native, operand_in(*taken.home, taken.address()),

@@ -36,7 +36,7 @@ public:
         }
         if (B::traits.maps == map_style::required && way_ == direction::to_host &&
             held.awaits != nullptr && held.awaits->way == direction::to_device) {
-            unmapped_ = held.awaits->end;
+            UMEM_TRY(follow_unmap(*held.awaits));
         }
         result<fence<B>> moved = enqueue(record, window);
         UMEM_TRY(moved);
@@ -86,6 +86,20 @@ public:
     }
 
 private:
+    /// After an unmap that failed, a map must fail too, or it would overwrite the host's stores.
+    /// One that is still pending on another queue will take the map's queue with it, and naming its
+    /// event would cost microseconds.
+    result<void> follow_unmap(const transfer<B>& unmap) {
+        if (unmap.lane != lane_ && unmap.end != asked_) {
+            UMEM_TRY(unmap.end->poll_failure());
+            asked_ = unmap.end;
+        }
+        if (unmap.lane == lane_ || unmap.end->has_failed()) {
+            unmapped_ = unmap.end;
+        }
+        return {};
+    }
+
     transfer<B>& reserve_transfer() {
         if (built_ != nullptr) {
             return *built_;
@@ -116,7 +130,6 @@ private:
         if (const auto* chain = lane_->in_order() ? nullptr : find_lane(*heap_, *lane_)) {
             events[count++] = chain->pending.back().end->native();
         }
-        // After an unmap that failed, a map must fail too, or it would overwrite the host's stores.
         if (unmapped_) {
             events[count++] = unmapped_->native();
         }
@@ -140,7 +153,8 @@ private:
     direction way_;
     std::list<transfer<B>> unstarted_; // Becomes `built_`.
     transfer<B>* built_ = nullptr;
-    fence<B> unmapped_; // The latest that is not known to have worked.
+    fence<B> unmapped_; // What the maps must name.
+    fence<B> asked_;
 };
 
 /// Holds the queue's later commands behind the heap's transfers numbered above `already_after`.

@@ -151,8 +151,8 @@ bool wants_heap_of_starting_task(const device_state<B>& device) {
 
 /// Waits until the submit may begin, and resolves its claims again if that took any time.
 template <backend B>
-result<void> await_admission(device_state<B>& device, device_lock& lock, queue_state<B>& queue,
-                             const use_list& uses) {
+UMEM_HOT result<void> await_admission(device_state<B>& device, device_lock& lock,
+                                      queue_state<B>& queue, const use_list& uses) {
     UMEM_TRY(queue.require_own_thread());
     for (backoff pace;;) {
         if (queue.is_lent()) {

@@ -83,7 +83,7 @@ private:
         at_ = at;
     }
 
-    [[gnu::noinline]] void reserve_open() {
+    UMEM_HOT void reserve_open() {
         queue_->reserve_open();
         device_->callers.reserve_one_more();
     }
@@ -102,10 +102,12 @@ private:
         reserve_claims(device, queue);
         reserve_buffers(device, queue);
         reserve_open();
-        std::vector<taken_slabs<B>> undo;
-        if (const result<void> prepared = attempt([&] { return prepare(undo, declared); });
-            !prepared) [[unlikely]] {
-            return roll_back(device, lock, queue, undo, prepared.error());
+        checks_ = claims_checked_memory(device);
+        device.to_prefetch.clear();
+        const bool enqueues = checks_ || !queue.in_order() || queue.marks_each_submit() ||
+                              !is_prepared(device, queue);
+        if (enqueues || declared != nullptr) {
+            UMEM_TRY(prepare(lock, enqueues, declared));
         }
         // Only a marker at its own end tells a view that a submit which overlaps another has ended.
         marks_ = marks_ || (queue.has_open_submit() && !device.buffer_claims.empty());
@@ -118,22 +120,24 @@ private:
         return {};
     }
 
-    /// The last step that can fail.
-    result<void> prepare(std::vector<taken_slabs<B>>& undo, std::vector<void*>* declared) {
+    /// The last step that can fail. If it does, it gives back what it took.
+    [[gnu::noinline]] result<void> prepare(device_lock& lock, bool enqueues,
+                                           std::vector<void*>* declared) {
         device_state<B>& device = *device_;
         queue_state<B>& queue = *queue_;
-        checks_ = claims_checked_memory(device);
-        device.to_prefetch.clear();
-        if (checks_ || !queue.in_order() || queue.marks_each_submit() ||
-            !is_prepared(device, queue)) {
-            UMEM_TRY(enqueue_preparations(device, queue, undo));
-            marks_ = std::exchange(device.marks_next_take, false) || queue.marks_each_submit();
-        }
-        if (declared != nullptr) {
-            UMEM_TRY(make_claims_resident(device));
-            *declared = pointers_to_declare(device, queue, device.clock + 1);
-        }
-        return {};
+        std::vector<taken_slabs<B>> undo;
+        const result<void> prepared = attempt([&]() -> result<void> {
+            if (enqueues) {
+                UMEM_TRY(enqueue_preparations(device, queue, undo));
+                marks_ = std::exchange(device.marks_next_take, false) || queue.marks_each_submit();
+            }
+            if (declared != nullptr) {
+                UMEM_TRY(make_claims_resident(device));
+                *declared = pointers_to_declare(device, queue, device.clock + 1);
+            }
+            return {};
+        });
+        return prepared ? prepared : roll_back(device, lock, queue, undo, prepared.error());
     }
 
     /// The callable's commands go into a graph, so they take nothing and count as no work.

@@ -187,23 +187,31 @@ public:
     /// Calls `take(const handed_in&)` for what frees have handed in. If that throws, the item and
     /// the rest stay for the next call.
     template <class Take>
-    void collect_mail(Take take) {
+    UMEM_HOT void collect_mail(Take take) {
         const std::uint64_t senders = mail_.exchange(0, std::memory_order_acq_rel);
-        on_exit some_left([&] { mail_.fetch_or(senders, std::memory_order_acq_rel); });
+        std::ptrdiff_t taken = 0;
+        on_exit some_left([&] {
+            collected_.erase(collected_.begin(), collected_.begin() + taken);
+            mail_.fetch_or(senders, std::memory_order_acq_rel);
+        });
         shards_.for_each(
             [&](shard& next) {
-                collected_.insert(collected_.end(), next.inbox.begin(), next.inbox.end());
-                next.inbox.clear();
+                if (collected_.empty()) [[likely]] {
+                    collected_.swap(next.inbox);
+                } else {
+                    collected_.insert(collected_.end(), next.inbox.begin(), next.inbox.end());
+                    next.inbox.clear();
+                }
             },
             senders);
         if (has_stranded_.load(std::memory_order_relaxed)) [[unlikely]] {
             collect_stranded();
         }
-        for (; taken_ < collected_.size(); ++taken_) {
-            take(collected_[taken_]);
+        for (const handed_in& item : collected_) {
+            take(item);
+            ++taken;
         }
         collected_.clear();
-        taken_ = 0;
         some_left.cancel();
     }
 
@@ -284,7 +292,6 @@ private:
 
     std::size_t next_donor_ = 0;
     std::vector<handed_in> collected_;
-    std::size_t taken_ = 0; // Of those.
 };
 
 } // namespace umem::detail

@@ -53,16 +53,8 @@ public:
     }
 
     shard& operator[](unsigned slot) {
-        if (find(slot) == nullptr) {
-            all_.push_back(std::make_unique<shard>(*directory_, totals, slot, all_.size()));
-            if (all_.size() > 1) {
-                all_.back()->next.store(all_.front().get(), std::memory_order_relaxed);
-                all_[all_.size() - 2]->next.store(all_.back().get(), std::memory_order_release);
-                for_each([](shard& next) { next.meter.share(); });
-            }
-            by_slot_[slot].store(all_.back().get(), std::memory_order_release);
-        }
-        return *find(slot);
+        shard* found = find(slot);
+        return found != nullptr ? *found : add(slot);
     }
 
     [[nodiscard]] const std::vector<std::unique_ptr<shard>>& all() const { return all_; }
@@ -81,6 +73,17 @@ public:
     usage_totals totals;
 
 private:
+    [[gnu::noinline]] shard& add(unsigned slot) {
+        all_.push_back(std::make_unique<shard>(*directory_, totals, slot, all_.size()));
+        if (all_.size() > 1) {
+            all_.back()->next.store(all_.front().get(), std::memory_order_relaxed);
+            all_[all_.size() - 2]->next.store(all_.back().get(), std::memory_order_release);
+            for_each([](shard& next) { next.meter.share(); });
+        }
+        by_slot_[slot].store(all_.back().get(), std::memory_order_release);
+        return *all_.back();
+    }
+
     std::array<std::atomic<shard*>, thread_slots::count> by_slot_{};
     std::vector<std::unique_ptr<shard>> all_;
     directory* directory_;

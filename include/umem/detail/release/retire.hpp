@@ -247,7 +247,11 @@ std::optional<block> take_retired_on(heap_state<B>& heap, const queue_state<B>& 
         const auto end = newest + std::min(max_looks, std::ssize(line.blocks));
         if (const auto found = std::find_if(newest, end, fits); found != end) {
             const block freed = found->freed;
-            line.blocks.erase(std::next(found).base());
+            if (found == newest) { // As usual, and far quicker than an erase.
+                line.blocks.pop_back();
+            } else {
+                line.blocks.erase(std::next(found).base());
+            }
             heap.retired_bytes -= freed.bytes.size();
             heap.unwatched_bytes -= std::min(heap.unwatched_bytes, freed.bytes.size());
             return freed;

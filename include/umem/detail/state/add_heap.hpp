@@ -82,7 +82,7 @@ heap_state<B>& emplace_heap(device_state<B>& device, memory_plan plan, heap_opti
     heap_state<B>& heap = *made;
     heap.drop_board = &device.heap_drops;
     heap.mail_board = options.max_bytes != unlimited ? &device.limited_mail : &device.other_mail;
-    heap.calls = &device.calls;
+    heap.device = &device;
     heap.family = relative != nullptr ? relative->family : make_ref<heap_family<B>>();
     reserve_one_more(heap.family->members);
     add_page_guard(device, heap);
@@ -134,7 +134,9 @@ result<heap_state<B>*> add_heap(device_state<B>& device, device_lock& lock, cons
     if (plan.kind == memory_kind::system) {
         device.zero_copy.store(true, std::memory_order_relaxed);
     }
-    return &emplace_heap(device, plan, options);
+    heap_state<B>& added = emplace_heap(device, plan, options);
+    device.handles.fetch_add(1, std::memory_order_relaxed);
+    return &added;
 }
 
 } // namespace umem::detail

@@ -54,6 +54,12 @@ public:
         return state.ended ? wait() : result<void>{};
     }
 
+    /// Updates `has_failed` alone, which is quicker than `poll`.
+    result<void> poll_failure() {
+        command_state state;
+        return has_ended() ? result<void>{} : query(state);
+    }
+
     result<void> wait() {
         if (has_ended()) {
             return {};

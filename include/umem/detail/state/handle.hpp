@@ -30,7 +30,9 @@ struct owns_handle {
     template <backend B>
     static void drop(heap_state<B>* heap) noexcept {
         if (was_last(*heap)) {
-            heap->mark_dropped();
+            device_state<B>* device = heap->device;
+            heap->mark_dropped(); // Others may now delete it.
+            drop(device);
         }
     }
 

@@ -149,7 +149,7 @@ struct heap_state : pool, counted {
     const std::size_t max_unchecked; ///< The largest block that needs no record.
     bool nameable = true;            ///< False if its blocks stand for ranges or buffers.
     ref<heap_family<B>> family;
-    driver<B>* calls = nullptr;
+    device_state<B>* device = nullptr; ///< Its handles, buffers included, share one handle to this.
 
     std::atomic<std::size_t> handles{0};
     std::atomic<bool> dropped{false};               ///< Its last handle has gone.
