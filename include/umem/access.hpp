@@ -26,6 +26,7 @@ private:
     mode mode_ = mode::read;
 };
 
+/// The type of `access::read`.
 struct access::read_only : access {};
 
 inline constexpr access::read_only access::read{};

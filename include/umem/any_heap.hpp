@@ -10,7 +10,8 @@
 namespace umem {
 
 /// A heap whose policy was chosen at run time, from `choose_heap`. It is as fast as any other,
-/// since a policy only decides a plan. See `basic_heap`.
+/// since a policy only decides a plan. A cheap shared handle; thread-safe. `basic_heap` says how it
+/// ends and how its calls fail.
 template <backend Backend>
 class any_heap : public basic_heap<Backend> {
     using base = basic_heap<Backend>;

@@ -20,6 +20,7 @@ enum class memory_kind : std::uint8_t {
 
 inline constexpr std::size_t memory_kind_count = 9;
 
+/// Whether the host reaches it only through copies and fills.
 [[nodiscard]] constexpr bool is_device_only(memory_kind kind) {
     return kind == memory_kind::device || kind == memory_kind::usm_device;
 }

@@ -44,7 +44,7 @@ private:
     detail::opaque_ref<state_type> state_;
 };
 
-/// Fails on options out of range, or on a device that cannot copy by address.
+/// A new copier. Fails on options out of range, or on a device that cannot copy by address.
 template <backend Backend>
 result<copier<Backend>> make_copier(const device<Backend>& owner, copier_options options = {}) {
     return detail::attempt([&] { return copier<Backend>::make(owner, std::move(options)); });

@@ -11,6 +11,7 @@ namespace umem {
 using executor =
     std::function<void(std::size_t count, const std::function<void(std::size_t)>& job)>;
 
+/// The options of `make_copier`.
 struct copier_options {
     /// How many threads fill pieces, the caller's among them: 1 to 64, or 0 for one a core up
     /// to 12.

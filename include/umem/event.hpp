@@ -10,6 +10,7 @@ namespace umem {
 template <backend Backend>
 class queue;
 
+/// Whether the work before an event has ended.
 enum class event_status : std::uint8_t { pending, done };
 
 /// A point on a queue, from `queue::record`. A cheap shared handle; thread-safe.

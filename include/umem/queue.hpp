@@ -38,6 +38,7 @@ concept submit_callable =
     std::same_as<std::invoke_result_t<F&>, typename Backend::status_type> ||
     std::same_as<std::invoke_result_t<F&, indirect_pointers>, typename Backend::status_type>;
 
+/// What `queue::fill` can repeat.
 template <class T>
 concept fill_pattern =
     std::is_trivially_copyable_v<T> && std::has_single_bit(sizeof(T)) && sizeof(T) <= 128;

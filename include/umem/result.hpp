@@ -61,7 +61,10 @@ private:
     umem::error error_;
 };
 
-/// A value or an error, which fail in the same way when the other is asked for.
+/// A value or an error. As thread-safe as a plain variable.
+///
+/// Asking for the one that it does not hold throws `umem::exception`, or under `-fno-exceptions`
+/// prints the message and aborts.
 template <class T>
 class [[nodiscard]] result {
 public:

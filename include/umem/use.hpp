@@ -91,14 +91,17 @@ private:
 template <class T>
 concept usable = requires(const T& memory) { use(memory, access::read); };
 
+/// The work only reads it, so the host's copy of a buffer stays good.
 [[nodiscard]] use read(const usable auto& memory) {
     return {memory, access::read};
 }
 
+/// The work writes it, and keeps what it does not overwrite.
 [[nodiscard]] use write(const usable auto& memory) {
     return {memory, access::write};
 }
 
+/// The work reads and writes it.
 [[nodiscard]] use read_write(const usable auto& memory) {
     return {memory, access::read_write};
 }

@@ -13,6 +13,7 @@ enum class map_style : std::uint8_t {
     ordering, ///< They only order. A submit prefetches on its own queue, with `migrate`.
 };
 
+/// What holds for a whole driver: a backend's `traits`.
 struct driver_traits {
     /// An adopted queue stays valid until `release_queue`. Otherwise umem lets go of it as soon as
     /// the caller drops its last handle.
@@ -50,6 +51,7 @@ enum class queue_threads : std::uint8_t {
 /// A default queue and the blocking queues wait for each other's earlier commands.
 enum class implicit_order : std::uint8_t { none, blocking, default_queue };
 
+/// What holds for one queue: the answer of a backend's `adopt_queue`.
 struct queue_traits {
     bool in_order = true;
     queue_threads threads = queue_threads::any;

@@ -14,6 +14,7 @@
 
 namespace umem {
 
+/// Names a policy at run time.
 enum class policy_id : std::uint8_t {
     fine_grain,
     coarse_grain_mapped,

@@ -9,6 +9,7 @@
 
 namespace umem {
 
+/// The kind in words, for messages.
 [[nodiscard]] inline const char* describe(memory_kind kind) {
     constexpr std::array<const char*, memory_kind_count> words{
         "coarse-grained shared virtual memory (SVM)",
