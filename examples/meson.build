@@ -8,7 +8,10 @@ executable('umem-solver', 'solver/main.cpp', dependencies: [umem_compiled['openc
 #   runs          if not one plain run: for each, the end of the test's name and the command that
 #                 goes before the program
 #   needs_device  false if it uses no driver, and so is tested once
-examples = {}
+examples = {'first_kernel': {'sources': files('first_kernel.cpp')}}
+subdir('tree')
+subdir('pipeline')
+subdir('halo')
 
 drivers = {'opencl-strict': strict_env, 'opencl-device': environment()}
 foreach name, example : examples

@@ -1,0 +1,38 @@
+// From nothing to a running kernel. Build it with:
+//   c++ -std=c++20 -Iinclude examples/first_kernel.cpp -lOpenCL
+#include <umem/opencl.hpp>
+
+#include <cstdio>
+#include <cstdlib>
+
+int main() try {
+    const char* wanted = std::getenv("UMEM_DEVICE"); // NOLINT(concurrency-mt-unsafe)
+    auto gpu = umem::open_default<umem::opencl>(wanted).value();
+    auto heap = umem::make_heap<umem::CoarseGrainMapped>(gpu.device).value();
+
+    // The kernel is yours, and plain OpenCL.
+    const char* source = "kernel void twice(global int* value) { *value *= 2; }";
+    cl_program program = clCreateProgramWithSource(gpu.context, 1, &source, nullptr, nullptr);
+    clBuildProgram(program, 1, &gpu.id, "", nullptr, nullptr);
+    cl_kernel twice = clCreateKernel(program, "twice", nullptr); // If null, the submit fails.
+
+    auto* value = static_cast<int*>(heap.allocate(sizeof(int)).value());
+    *value = 21;
+
+    const auto launch = [&] {
+        const std::size_t items = 1;
+        clSetKernelArgSVMPointer(twice, 0, value);
+        return clEnqueueNDRangeKernel(gpu.queue.native(), twice, 1, nullptr, &items, nullptr, 0,
+                                      nullptr, nullptr);
+    };
+    gpu.queue.submit(launch).value(); // The device has the heap: do not touch *value.
+    gpu.queue.finish().value();       // The host has it again.
+
+    std::printf("Twice 21 is %d\n", *value);
+    clReleaseKernel(twice);
+    clReleaseProgram(program);
+    return *value == 42 ? 0 : 1; // The block ends with its heap.
+} catch (const umem::exception& failure) {
+    std::fprintf(stderr, "%s\n", failure.what());
+    return 1;
+}

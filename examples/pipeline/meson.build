@@ -1,0 +1,1 @@
+examples += {'pipeline': {'sources': files('main.cpp')}}

@@ -1,0 +1,1 @@
+examples += {'tree': {'sources': files('main.cpp')}}
