@@ -29,8 +29,8 @@ struct heap_stats {
     std::size_t reserved_bytes = 0;    ///< Held from the driver.
     std::size_t slabs = 0;             ///< Driver allocations held.
     std::uint64_t driver_calls = 0;    ///< Driver allocations, frees, maps and unmaps so far.
-    std::uint64_t bytes_to_device = 0; ///< Unmapped so far.
-    std::uint64_t bytes_to_host = 0;   ///< Mapped so far.
+    std::uint64_t bytes_to_device = 0; ///< Unmapped, or copied up for a buffer, so far.
+    std::uint64_t bytes_to_host = 0;   ///< Mapped, or copied down for a buffer, so far.
 };
 
 } // namespace umem
