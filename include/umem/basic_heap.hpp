@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <iterator>
+#include <string_view>
 
 namespace umem {
 
@@ -52,6 +53,10 @@ public:
     /// `deallocate`, after everything now on `on` too, even work enqueued without `submit`.
     result<void> deallocate_on(const queue<Backend>& on, void* pointer,
                                call_site where = call_site::current()) const;
+
+    /// Names the live block that starts at `pointer` in traces and leak reports. Only observers
+    /// keep the label. Null is ignored.
+    result<void> set_label(const void* pointer, std::string_view label) const;
 
     /// A buffer of `count` elements, whose values are not set. It moves nothing and waits for no
     /// queue, unless that is the only way to stay within a limit.

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string_view>
 #include <type_traits>
 
 namespace umem {
@@ -54,6 +55,11 @@ public:
 
     /// For a buffer from `make_buffer_over`: waits, and copies any changes to the caller's memory.
     result<void> write_back() const { return calls::write_back(handle_.get()); }
+
+    /// Names it in traces and leak reports. Only observers keep the label.
+    result<void> set_label(std::string_view label) const {
+        return calls::set_label(handle_.get(), label);
+    }
 
     bool operator==(const buffer&) const = default;
 

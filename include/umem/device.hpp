@@ -5,12 +5,15 @@
 #include <umem/policy/catalog.hpp>
 #include <umem/queue.hpp>
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <type_traits>
 #include <vector>
 
 namespace umem {
+
+class observer;
 
 /// One device of the caller's context, or several that share heaps, and the owner of its queues and
 /// heaps. A cheap shared handle; thread-safe.
@@ -71,6 +74,14 @@ public:
 
     /// For when the driver has gone: umem makes no more driver calls, and leaks what it held.
     void abandon() const noexcept;
+
+    /// Tells `added` what the device does, until it shuts down. It fails once the device has made a
+    /// heap. The device shares the observer until its own last handle goes.
+    result<void> observe(const std::shared_ptr<observer>& added) const;
+
+    /// Once this returns, the device neither calls nor shares `unwanted`. Fails if it was not
+    /// attached.
+    result<void> stop_observing(const observer& unwanted) const;
 
     [[nodiscard]] umem::capabilities capabilities() const;
 

@@ -30,6 +30,7 @@ enum class errc {
     view_open,            ///< A submit names a buffer that has an open view.
     still_taken, ///< A submit failed and could not give its memory back. The next wait does.
     no_device,   ///< `open_default` found no device that it could use.
+    io_failure,  ///< A trace's file cannot be written.
 };
 
 template <class T>

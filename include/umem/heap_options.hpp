@@ -7,6 +7,7 @@
 #include <limits>
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace umem {
 
@@ -72,6 +73,10 @@ struct heap_options {
 
     /// For `AutoZeroCopy`: other devices that must agree. Read only while the heap is made.
     std::span<const capabilities> group{};
+
+    /// Names the heap in traces and leak reports. The heap copies it, and `heap.options()` gives a
+    /// view of that copy.
+    std::string_view label{};
 };
 
 } // namespace umem

@@ -3,6 +3,7 @@
 #include <umem/basic_heap.hpp>
 #include <umem/detail/buffer/lifetime.hpp>
 #include <umem/detail/growth/reserve.hpp>
+#include <umem/detail/observe/label.hpp>
 #include <umem/detail/ordering/regain.hpp>
 #include <umem/detail/registration.hpp>
 
@@ -52,6 +53,13 @@ result<void> basic_heap<Backend>::deallocate_on(const queue<Backend>& on, void* 
     return handle_.run("heap::deallocate_on", [&](auto& owner, auto& state) -> result<void> {
         UMEM_TRY(require_same_device(on));
         return detail::deallocate_on(owner, state, *on.handle_.get(), pointer, where);
+    });
+}
+
+template <backend Backend>
+result<void> basic_heap<Backend>::set_label(const void* pointer, std::string_view label) const {
+    return handle_.run("heap::set_label", [&](auto& owner, auto& state) {
+        return detail::label_block(owner, state, pointer, label);
     });
 }
 

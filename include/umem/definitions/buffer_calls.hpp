@@ -2,6 +2,7 @@
 
 #include <umem/detail/buffer/lifetime.hpp>
 #include <umem/detail/buffer_calls.hpp>
+#include <umem/detail/observe/label.hpp>
 
 namespace umem::detail {
 
@@ -40,6 +41,16 @@ buffer_calls<Backend>::open(state_type* buffer, access mode, std::size_t first, 
 template <backend Backend>
 void buffer_calls<Backend>::close(state_type& buffer) noexcept {
     close_view(buffer);
+}
+
+template <backend Backend>
+result<void> buffer_calls<Backend>::set_label(state_type* buffer, std::string_view label) {
+    return public_call("buffer::set_label", [&]() -> result<void> {
+        if (buffer == nullptr) {
+            return moved_from();
+        }
+        return label_block(buffer->owner(), buffer->blocks(), buffer->on_device, label);
+    });
 }
 
 template <backend Backend>

@@ -44,7 +44,8 @@ auto copier<Backend>::make(const device<Backend>& owner, copier_options options)
     if (options.threads == 0) {
         options.threads = std::clamp(std::thread::hardware_concurrency(), 1U, 12U);
     }
-    auto pinned = make_heap<detail::ring_policy>(owner, {.named_only = true, .copies_only = true});
+    auto pinned = make_heap<detail::ring_policy>(
+        owner, {.named_only = true, .copies_only = true, .label = "copier"});
     if (!pinned) {
         return pinned.error().from("make_copier");
     }

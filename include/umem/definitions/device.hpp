@@ -105,6 +105,30 @@ void device<Backend>::abandon() const noexcept {
 }
 
 template <backend Backend>
+result<void> device<Backend>::observe(const std::shared_ptr<observer>& added) const {
+    return detail::run_locked(handle_, "device::observe",
+                              [&](state_type& state, auto&) -> result<void> {
+                                  UMEM_TRY(state.calls.require_open());
+                                  UMEM_TRY(state.observers.add(added));
+                                  state.claims_need_care = true;
+                                  return {};
+                              });
+}
+
+template <backend Backend>
+result<void> device<Backend>::stop_observing(const observer& unwanted) const {
+    std::shared_ptr<observer> removed; // It goes after the lock.
+    return detail::run_locked(
+        handle_, "device::stop_observing", [&](state_type& state, auto&) -> result<void> {
+            removed = state.observers.remove(unwanted);
+            if (!removed) {
+                return detail::fail(errc::invalid_argument, "the observer is not attached");
+            }
+            return {};
+        });
+}
+
+template <backend Backend>
 umem::capabilities device<Backend>::capabilities() const {
     return handle_ ? handle_->calls.offers() : umem::capabilities{};
 }

@@ -36,6 +36,7 @@ auto map_table<Backend>::make(const basic_heap<Backend>& like, copier_options co
     heap_options options = like.options();
     options.atomics = false;
     options.checked = false;
+    options.label = "map table";
     auto blocks = make_heap<DeviceOnly>(like.owner(), options);
     UMEM_TRY(blocks);
     auto copier = make_copier(like.owner(), std::move(copies));

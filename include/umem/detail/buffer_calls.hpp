@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string_view>
 
 namespace umem::detail {
 
@@ -26,6 +27,8 @@ public:
                                                              call_site where);
 
     UMEM_HOT_MEMBER static void close(state_type& buffer) noexcept;
+
+    static result<void> set_label(state_type* buffer, std::string_view label);
 
     static result<void> write_back(state_type* buffer);
 

@@ -58,9 +58,11 @@ result<heap_state<B>*> range_heap_of(device_state<B>& device, heap_state<B>& own
         device, {.kind = memory_kind::system, .changes_hands = mirrors, .needs_maps = mirrors},
         {.named_only = owner.options.named_only}, &owner);
     heap.ranges = std::move(ranges);
+    heap.role = memory_role::range;
     if (mirrors) {
         on_exit drop([&] { heap.mark_dropped(); });
-        heap.companion = ref(&emplace_hidden_heap(device, owner, {.kind = memory_kind::device}));
+        heap.companion = ref(
+            &emplace_hidden_heap(device, owner, memory_role::range, {.kind = memory_kind::device}));
         heap.companion->mirrored = &heap;
         drop.cancel();
     }

@@ -3,6 +3,7 @@ suite_sources += files(
   'buffers_test.cpp',
   'host_allocations.cpp',
   'lifetime_test.cpp',
+  'observer_test.cpp',
   'ordering_test.cpp',
   'transfers_test.cpp',
   'trial.cpp',

@@ -66,6 +66,8 @@ result<void> enqueue_run(queue_state<B>& lane, buffer_state<B>& buffer, range ru
     heap_stats& counters = buffer.blocks().counters;
     ++counters.driver_calls;
     (down ? counters.bytes_to_host : counters.bytes_to_device) += run.size();
+    buffer.blocks().tell(down ? activity::download : activity::upload, buffer.on_device + run.begin,
+                         run.size(), lane.number);
     return {};
 }
 

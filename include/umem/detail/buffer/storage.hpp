@@ -41,7 +41,7 @@ template <backend B>
     heap_state<B>* blocks = nullptr;
     if (const std::optional<memory_kind> kind = shared_buffer_kind(offered, heap)) {
         blocks = &emplace_hidden_heap(
-            device, heap,
+            device, heap, memory_role::buffer,
             {.kind = *kind, .atomics = heap.plan.atomics, .solitary = !offered[*kind].concurrent},
             checked);
     } else {
@@ -54,9 +54,10 @@ template <backend B>
                                     ? memory_kind::usm_device
                                     : memory_kind::device;
         if (heap.buffer_staging == nullptr) { // An earlier call may have failed after this.
-            heap.buffer_staging = &emplace_hidden_heap(device, heap, {.kind = host}, checked);
+            heap.buffer_staging = &emplace_hidden_heap(device, heap, memory_role::buffer_host_side,
+                                                       {.kind = host}, checked);
         }
-        blocks = &emplace_hidden_heap(device, heap, {.kind = far});
+        blocks = &emplace_hidden_heap(device, heap, memory_role::buffer, {.kind = far});
     }
     heap.buffer_blocks.store(blocks, std::memory_order_release);
     return {};

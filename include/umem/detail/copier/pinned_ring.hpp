@@ -33,6 +33,10 @@ public:
     pinned_ring(heap<ring_policy<B>> from, std::size_t piece_bytes)
         : blocks(std::move(from)), piece_bytes_(piece_bytes) {}
 
+    pinned_ring(const pinned_ring&) = delete;
+    pinned_ring& operator=(const pinned_ring&) = delete;
+    ~pinned_ring() { give_up(); } // Or a leak report would list its pieces.
+
     /// How many of `wanted` lanes there are now. With fewer, a copy is only slower.
     std::size_t grow_to(std::size_t wanted) {
         lanes_.reserve(wanted);

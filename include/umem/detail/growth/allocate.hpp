@@ -79,10 +79,10 @@ result<void> complete_allocation(device_state<B>& device, device_lock& lock, hea
     return {};
 }
 
-/// What is left of an allocation that `try_allocate` did not complete.
+/// What is left of an allocation that the pool alone did not complete.
 template <backend B>
-result<void*> finish_allocation(device_state<B>& device, heap_state<B>& heap, std::size_t bytes,
-                                std::size_t alignment, placement placed, call_site where) {
+result<void*> allocate_slowly(device_state<B>& device, heap_state<B>& heap, std::size_t bytes,
+                              std::size_t alignment, placement placed, call_site where) {
     if (placed.address == nullptr && !is_ordinary(device, heap.max_slab, bytes, alignment)) {
         return answer_unusual(device, heap, bytes, alignment);
     }
@@ -98,16 +98,61 @@ result<void*> finish_allocation(device_state<B>& device, heap_state<B>& heap, st
     return placed.address;
 }
 
-/// The fast path, which leaves every error and driver call to `finish_allocation`.
+/// Serves requests up to `most`, and leaves every error and driver call to `allocate_slowly`.
 template <backend B>
-UMEM_HOT placement try_allocate(device_state<B>& device, heap_state<B>& heap, std::size_t bytes,
-                                std::size_t alignment) {
+UMEM_HOT placement allocate_from_pool(device_state<B>& device, heap_state<B>& heap,
+                                      const std::size_t& most, std::size_t bytes,
+                                      std::size_t alignment) {
     const unsigned slot = device.slabs.slots.mine();
-    if (!is_ordinary(device, heap.max_unchecked, bytes, alignment) ||
+    if (!is_ordinary(device, most, bytes, alignment) ||
         (device.callers.may_include(slot) && heap.changes_hands)) [[unlikely]] {
         return {};
     }
     return heap.allocate(slot, request(bytes, alignment));
+}
+
+/// The fast path. What it does not complete goes to `finish_allocation`.
+template <backend B>
+UMEM_HOT placement try_allocate(device_state<B>& device, heap_state<B>& heap, std::size_t bytes,
+                                std::size_t alignment) {
+    return allocate_from_pool(device, heap, heap.max_unrecorded, bytes, alignment);
+}
+
+template <backend B>
+[[gnu::noinline]] void tell_of_block(device_state<B>& device, heap_state<B>& heap,
+                                     const void* address, std::size_t requested, call_site where) {
+    if (const std::optional<found_block> made = device.slabs.find(address)) {
+        heap.tell_in_turn({.what = activity::allocate,
+                           .address = address,
+                           .bytes = made->where.bytes.size(),
+                           .requested_bytes = requested,
+                           .where = where});
+    }
+}
+
+/// It takes the same steps as it would unobserved, so that a trace shows the real program.
+template <backend B>
+[[gnu::noinline]] result<void*> allocate_observed(device_state<B>& device, heap_state<B>& heap,
+                                                  std::size_t bytes, std::size_t alignment,
+                                                  call_site where) {
+    const placement placed =
+        heap.checks ? placement{}
+                    : allocate_from_pool(device, heap, heap.max_slab, bytes, alignment);
+    result<void*> made = placed.is_ready()
+                             ? result<void*>(placed.address)
+                             : allocate_slowly(device, heap, bytes, alignment, placed, where);
+    if (made) {
+        tell_of_block(device, heap, made.value(), bytes, where);
+    }
+    return made;
+}
+
+template <backend B>
+result<void*> finish_allocation(device_state<B>& device, heap_state<B>& heap, std::size_t bytes,
+                                std::size_t alignment, placement placed, call_site where) {
+    return heap.observers != nullptr
+               ? allocate_observed(device, heap, bytes, alignment, where)
+               : allocate_slowly(device, heap, bytes, alignment, placed, where);
 }
 
 template <backend B>
@@ -136,6 +181,9 @@ result<void*> allocate_on(device_state<B>& device, heap_state<B>& heap, queue_st
             if (const std::optional<block> reused =
                     take_retired_on(heap, queue, {bytes, alignment})) {
                 heap.revive(slot, *reused);
+                if (heap.observers != nullptr) [[unlikely]] {
+                    tell_of_block(device, heap, reused->address(), bytes, where);
+                }
                 return reused->address();
             }
         }

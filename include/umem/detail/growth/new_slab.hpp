@@ -116,6 +116,7 @@ result<slab*> new_slab(device_state<B>& device, device_lock& lock, heap_state<B>
     }
     uncount.cancel();
     ++heap.counters.slabs;
+    heap.tell(activity::driver_allocate, memory.base, memory.bytes);
     if (may_exceed_cache_limit(heap)) {
         device.untidy_heaps.add(heap);
     }

@@ -87,6 +87,7 @@ result<void> step_back(device_state<B>& device, heap_state<B>& heap,
 
 template <backend B>
 result<void> wait_unlocked(device_state<B>& device, device_lock& lock, const fence_list<B>& waits) {
+    const observed_wait slice = observed_wait::in_driver(device.observers);
     const result<void> waited = device.unlocked(lock, [&]() -> result<void> {
         for (const fence<B>& end : waits) {
             UMEM_TRY(end->wait());

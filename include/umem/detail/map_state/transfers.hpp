@@ -45,6 +45,8 @@ public:
             {{&record, window}, B::traits.maps == map_style::required ? built_->end : fence<B>{}});
         attach(held, false);
         ++heap_->counters.driver_calls;
+        heap_->tell(way_ == direction::to_host ? activity::map : activity::unmap,
+                    record.base() + window.begin, window.size(), lane_->number);
         if (way_ == direction::to_host) {
             record.mapped.add(window);
             mark_untaken(*heap_, record);

@@ -105,6 +105,7 @@ public:
     result<void> run(device_lock& lock) {
         device_state<B>& device = *device_;
         UMEM_TRY(device.require_outside_callable("wait"));
+        const observed_wait slice = observed_wait::for_work(device.observers);
         device.await(lock, [&] {
             return std::all_of(goals_.begin(), goals_.end(), [](const goal& next) {
                 return next.queue->has_enqueued(next.until) &&
@@ -178,6 +179,7 @@ private:
         if constexpr (default_queue_backend<B>) {
             if (default_queue_) {
                 UMEM_TRY(default_queue_->require_not_capturing());
+                const observed_wait slice = observed_wait::in_driver(device_->observers);
                 return device_->unlocked(lock, [&, native = default_queue_->native()] {
                     return device_->calls.call(
                         [&](B& calls) { return calls.finish_default(native); });

@@ -145,6 +145,7 @@ result<void> enqueue_task(device_state<B>& device, device_lock& lock, queue_stat
     if (counted) {
         task.front().ready = ready.value();
         task.front().body = std::move(body);
+        device.observers.tell({.what = activity::host_task, .queue = queue.number});
     }
     queue.tasks.append(task);
     return counted;

@@ -32,10 +32,15 @@ template <backend B>
                 "handed out");
 }
 
-/// Not marked cold: GCC then takes the code after every free for cold too.
 template <backend B>
-[[gnu::noinline]] bool try_deallocate_checked(device_state<B>& device, heap_state<B>& heap,
-                                              void* pointer, call_site where, void* on) {
+UMEM_HOT bool try_deallocate_plain(device_state<B>& device, heap_state<B>& heap, void* pointer,
+                                   free_order order) {
+    return device.calls.is_open() && heap.deallocate(device.slabs.slots.mine(), pointer, order);
+}
+
+template <backend B>
+bool try_deallocate_checked(device_state<B>& device, heap_state<B>& heap, void* pointer,
+                            call_site where, void* on) {
     if (!device.calls.is_open() || !heap.checks->freed(pointer, where, on != nullptr)) {
         return false;
     }
@@ -46,14 +51,36 @@ template <backend B>
     return freed;
 }
 
+/// Not marked cold: GCC then takes the code after every free for cold too.
+template <backend B>
+[[gnu::noinline]] bool try_deallocate_recorded(device_state<B>& device, heap_state<B>& heap,
+                                               void* pointer, call_site where, free_order order) {
+    if (heap.observers == nullptr) {
+        return try_deallocate_checked(device, heap, pointer, where, order.queue);
+    }
+    // Held across the free, or the block's next allocation could be reported first.
+    const observer_list::turn turn(*heap.observers);
+    const std::optional<found_block> found = device.slabs.find(pointer);
+    const bool freed =
+        found && (heap.checks ? try_deallocate_checked(device, heap, pointer, where, order.queue)
+                              : try_deallocate_plain(device, heap, pointer, order));
+    if (freed) {
+        heap.tell(turn, {.what = activity::free,
+                         .address = pointer,
+                         .bytes = found->where.bytes.size(),
+                         .where = where});
+    }
+    return freed;
+}
+
 /// Takes no lock that a driver call is made under, and makes no driver call.
 template <backend B>
 UMEM_HOT bool try_deallocate(device_state<B>& device, heap_state<B>& heap, void* pointer,
                              call_site where = {}, free_order order = {}) {
-    if (heap.checks) [[unlikely]] {
-        return try_deallocate_checked(device, heap, pointer, where, order.queue);
+    if (heap.records_blocks()) [[unlikely]] {
+        return try_deallocate_recorded(device, heap, pointer, where, order);
     }
-    return device.calls.is_open() && heap.deallocate(device.slabs.slots.mine(), pointer, order);
+    return try_deallocate_plain(device, heap, pointer, order);
 }
 
 /// `try_deallocate`, behind everything now on `queue`.

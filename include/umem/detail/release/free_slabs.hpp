@@ -37,6 +37,7 @@ result<void> unmap_for_good(device_state<B>& device, device_lock& lock, heap_sta
             record->mapped.remove(window);
             ++heap.counters.driver_calls;
             heap.counters.bytes_to_device += window.size();
+            heap.tell(activity::unmap, record->base() + window.begin, window.size());
         }
     }
     // Also covers the unmaps of an earlier attempt that failed.
@@ -80,6 +81,7 @@ result<void> free_slabs(device_state<B>& device, device_lock& lock, heap_state<B
         freed.push_back({heap.kind, heap.plan.atomics, record->allocation_bytes(),
                          record->allocation_base(), record->token.load(std::memory_order_acquire)});
         bytes += record->allocation_bytes();
+        heap.tell(activity::driver_free, record->allocation_base(), record->allocation_bytes());
         device.slabs.remove(*record);
     }
     device.unlocked(lock, [&, own = device.own_queue->native()] {

@@ -105,6 +105,7 @@ result<void> tear_down(device_state<B>& device, device_lock& lock) {
     result<void> usable = device.calls.require_usable();
     let_go_of_task_threads(device, true);
     device.calls.advance(device_status::shut_down);
+    device.observers.tell({.what = activity::shutdown});
     release_driver_handles(device, lock);
     return usable;
 }
@@ -128,6 +129,7 @@ result<void> shut_down(device_state<B>& device, device_lock& lock) {
 template <backend B>
 void abandon(device_state<B>& device) {
     device.calls.advance(device_status::abandoned);
+    device.observers.close();
     let_go_of_task_threads(device, false);
 }
 

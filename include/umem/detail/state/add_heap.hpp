@@ -65,6 +65,14 @@ void add_page_guard(device_state<B>& device, heap_state<B>& heap) {
     }
 }
 
+template <backend B>
+ref<heap_family<B>> new_family(std::string_view label) {
+    auto family = make_ref<heap_family<B>>();
+    family->label = label;
+    family->observed.label = family->label;
+    return family;
+}
+
 /// The device has its own queue.
 template <backend B>
 heap_state<B>& emplace_heap(device_state<B>& device, memory_plan plan, heap_options options,
@@ -77,13 +85,18 @@ heap_state<B>& emplace_heap(device_state<B>& device, memory_plan plan, heap_opti
         (may_pad ? 2 * page_size() : 0));
     options.group = {};
     reserve_for_heap(device);
-    const auto made = make_ref<heap_state<B>>(device.slabs, plan, options,
-                                              max_slab / slab_alignment * slab_alignment);
+    const ref<heap_family<B>> family =
+        relative != nullptr ? relative->family : new_family<B>(options.label);
+    options.label = family->label;
+    observer_list* observers =
+        relative != nullptr ? relative->observers : device.observers.unless_empty();
+    const auto made = make_ref<heap_state<B>>(
+        device.slabs, plan, options, max_slab / slab_alignment * slab_alignment, observers);
     heap_state<B>& heap = *made;
     heap.drop_board = &device.heap_drops;
     heap.mail_board = options.max_bytes != unlimited ? &device.limited_mail : &device.other_mail;
     heap.device = &device;
-    heap.family = relative != nullptr ? relative->family : make_ref<heap_family<B>>();
+    heap.family = family;
     reserve_one_more(heap.family->members);
     add_page_guard(device, heap);
 
@@ -101,7 +114,7 @@ heap_state<B>& emplace_heap(device_state<B>& device, memory_plan plan, heap_opti
 
 /// A heap of umem's own with the limits of `owner`, whose blocks stand for something else.
 template <backend B>
-heap_state<B>& emplace_hidden_heap(device_state<B>& device, heap_state<B>& owner,
+heap_state<B>& emplace_hidden_heap(device_state<B>& device, heap_state<B>& owner, memory_role role,
                                    const memory_plan& plan, bool checked = false) {
     heap_state<B>& heap = emplace_heap(device, plan,
                                        {.max_bytes = owner.options.max_bytes,
@@ -110,6 +123,7 @@ heap_state<B>& emplace_hidden_heap(device_state<B>& device, heap_state<B>& owner
                                         .max_cached_bytes = owner.options.max_cached_bytes},
                                        &owner);
     heap.nameable = false;
+    heap.role = role;
     return heap;
 }
 
@@ -136,6 +150,9 @@ result<heap_state<B>*> add_heap(device_state<B>& device, device_lock& lock, cons
     }
     heap_state<B>& added = emplace_heap(device, plan, options);
     device.handles.fetch_add(1, std::memory_order_relaxed);
+    added.family->observed.id = heap_id{address_of(static_cast<block_pool*>(&added))};
+    added.family->observed.number = device.observers.number_new_heap();
+    added.tell(activity::make_heap);
     return &added;
 }
 

@@ -29,6 +29,7 @@ result<queue_state<B>*> adopt_queue(device_state<B>& device, typename B::queue_t
     queue.device = &device;
     queue.update_plainness();
     queue.bit = std::uint64_t{1} << (device.queues_adopted++ % 64);
+    queue.number = device.queues_adopted;
     if (queue.is_default()) {
         device.default_queue = &queue;
     }

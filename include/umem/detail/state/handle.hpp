@@ -31,6 +31,7 @@ struct owns_handle {
     static void drop(heap_state<B>* heap) noexcept {
         if (was_last(*heap)) {
             device_state<B>* device = heap->device;
+            heap->tell(activity::drop_heap);
             heap->mark_dropped(); // Others may now delete it.
             drop(device);
         }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/detail/observe/observer_list.hpp>
 #include <umem/detail/pages/checked_pages.hpp>
 #include <umem/detail/pages/lazy_pages.hpp>
 #include <umem/detail/pool/pool.hpp>
@@ -11,6 +12,7 @@
 #include <deque>
 #include <list>
 #include <memory>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -49,6 +51,8 @@ struct retired_line {
 template <backend B>
 struct heap_family : counted {
     std::vector<heap_state<B>*> members;
+    std::string label;
+    observed_heap observed; ///< Guarded by the observers' lock.
 };
 
 /// A pool with its map state. Guarded by the device's lock, except for the atomics, the constants
@@ -56,11 +60,31 @@ struct heap_family : counted {
 template <backend B>
 struct heap_state : pool, counted {
     heap_state(directory& slabs, const memory_plan& planned, const heap_options& chosen,
-               std::size_t max_allocation)
+               std::size_t max_allocation, observer_list* told)
         : pool(slabs, planned.kind, planned.changes_hands || planned.needs_maps, planned.needs_maps,
                planned.solitary),
           plan(planned), options(chosen), max_slab(max_allocation),
-          max_unchecked(chosen.checked ? 0 : max_allocation) {}
+          max_unrecorded(chosen.checked || told != nullptr ? 0 : max_allocation), observers(told) {}
+
+    /// True if it is checked or observed, so that no block takes a fast path.
+    [[nodiscard]] bool records_blocks() const { return max_unrecorded == 0; }
+
+    void tell(const observer_list::turn& turn, observation seen) const noexcept {
+        seen.role = role;
+        turn.tell(seen, &family->observed);
+    }
+
+    /// Tells the observers, if it has any. The caller holds no shard's lock.
+    void tell(activity what, const void* address = nullptr, std::size_t bytes = 0,
+              std::uint64_t queue = 0) const noexcept {
+        if (observers != nullptr) [[unlikely]] {
+            tell_in_turn({.what = what, .address = address, .bytes = bytes, .queue = queue});
+        }
+    }
+
+    [[gnu::noinline]] void tell_in_turn(const observation& seen) const noexcept {
+        tell(observer_list::turn(*observers), seen);
+    }
 
     /// True if its slabs are the caller's registered ranges, which it copies to and from mirrors.
     [[nodiscard]] bool holds_mirrored_ranges() const { return needs_maps && ranges != nullptr; }
@@ -146,8 +170,10 @@ struct heap_state : pool, counted {
     const memory_plan plan;
     const heap_options options;
     const std::size_t max_slab;
-    const std::size_t max_unchecked; ///< The largest block that needs no record.
-    bool nameable = true;            ///< False if its blocks stand for ranges or buffers.
+    const std::size_t max_unrecorded; ///< The largest block that needs no record.
+    bool nameable = true;             ///< False if its blocks stand for ranges or buffers.
+    memory_role role = memory_role::block;
+    observer_list* const observers; ///< Null unless it is observed.
     ref<heap_family<B>> family;
     device_state<B>* device = nullptr; ///< Its handles, buffers included, share one handle to this.
 

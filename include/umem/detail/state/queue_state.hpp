@@ -94,6 +94,8 @@ struct queue_state : counted, timeline<B> {
     task_list<B> tasks;
     std::thread task_thread; ///< Runs while there are tasks.
     bool runs_tasks = false;
+
+    std::uint64_t number = 0; ///< What observers call it.
 };
 
 } // namespace umem::detail
