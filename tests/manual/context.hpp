@@ -11,6 +11,7 @@
 
 namespace manual {
 
+extern umem::default_device<backend> gpu;
 extern umem::device<backend> device;
 extern umem::queue<backend> queue;
 extern umem::queue<backend> other_queue;
