@@ -1,6 +1,7 @@
 #pragma once
 
 #include <umem/basic_heap.hpp>
+#include <umem/policy/checked_plan.hpp>
 
 #include <utility>
 
@@ -18,8 +19,9 @@ public:
     static result<heap> make(const device<typename Policy::backend_type>& owner,
                              const heap_options& options) {
         result<base> made =
-            base::make("make_heap", owner, options,
-                       [&](const capabilities& offered) { return Policy::plan(offered, options); });
+            base::make("make_heap", owner, options, [&](const capabilities& offered) {
+                return detail::checked_plan(Policy::plan(offered, options), offered, options);
+            });
         UMEM_TRY(made);
         return heap(std::move(made).value());
     }

@@ -8,7 +8,9 @@
 
 namespace umem {
 
-/// What a policy decides. Pooling, map state and release follow from it.
+/// What a policy decides. Pooling, map state and release follow from it. `plan_first_kind` makes
+/// one, and `make_heap` refuses one that the device lacks the memory for, or that would lose
+/// stores.
 struct memory_plan {
     memory_kind kind{};
 

@@ -90,5 +90,53 @@ TEST_CASE("choose_heap does not pass over a mistake", "[policies]") {
                 errc::invalid_argument, "max_bytes");
 }
 
+/// Gives whatever plan the case has written.
+struct written_plan {
+    using backend_type = backend;
+    static inline umem::memory_plan next;
+
+    static umem::result<umem::memory_plan> plan(const umem::capabilities& /*offered*/,
+                                                const umem::heap_options& /*options*/) {
+        return next;
+    }
+};
+
+TEST_CASE("make_heap refuses a plan that the device cannot serve, or that would lose stores",
+          "[policies]") {
+    const rig r;
+    const auto make = [&](const umem::memory_plan& plan, const umem::heap_options& options = {}) {
+        written_plan::next = plan;
+        return umem::heap<written_plan>::make(r.gpu, options);
+    };
+    check_error(make({.kind = memory_kind{200}}), errc::invalid_argument, "not a memory_kind");
+
+    const umem::capabilities offered = r.gpu.capabilities();
+    for (std::size_t index = 0; index < umem::memory_kind_count; ++index) {
+        const auto kind = static_cast<memory_kind>(index);
+        INFO(describe(kind));
+        if (!offered[kind].available) {
+            check_error(make({.kind = kind}), errc::unsupported, "lacks");
+            continue;
+        }
+        const umem::memory_plan usual = umem::plan_first_kind("", {kind}, offered, {}).value();
+        const auto make_with = [&](bool umem::memory_plan::* flag, bool value) {
+            umem::memory_plan changed = usual;
+            changed.*flag = value;
+            return make(changed);
+        };
+        CHECK(make(usual));
+        check_error(make(usual, {.atomics = true}), errc::unsupported, "no atomics");
+        check_error(make_with(&umem::memory_plan::needs_maps, !usual.needs_maps),
+                    errc::invalid_argument, "needs_maps");
+        if (usual.changes_hands) {
+            check_error(make_with(&umem::memory_plan::changes_hands, false), errc::invalid_argument,
+                        "changes_hands");
+        }
+        if (!offered[kind].atomics) {
+            check_error(make_with(&umem::memory_plan::atomics, true), errc::unsupported, "atomics");
+        }
+    }
+}
+
 } // namespace
 } // namespace suite::policies
