@@ -54,10 +54,12 @@ struct operand {
 ///
 /// Every call must be thread-safe, within what a queue's traits allow. Only `close`, `wait`,
 /// `allocate`, `free` and what the traits name may block. A call that fails has no
-/// effect. An event's default value means none.
+/// effect. A queue's or event's default value means none. `backend_defaults` has the calls that a
+/// simple driver has no use for.
 template <class B>
 concept backend =
-    std::movable<B> &&
+    std::movable<B> && std::regular<typename B::queue_type> &&
+    std::semiregular<typename B::event_type> && std::default_initializable<typename B::hold_type> &&
     requires(B& driver, typename B::context_type context,
              std::span<const typename B::device_type> devices, typename B::queue_type queue,
              typename B::event_type event, void* pointer, std::size_t bytes, allocation memory,
@@ -74,6 +76,8 @@ concept backend =
         driver.close();
         { driver.offers() } -> std::same_as<const capabilities&>;
 
+        // umem looks queues up by their handles.
+        std::hash<typename B::queue_type>{}(queue);
         // The one value for all handles that mean this queue.
         { B::canonical(queue) } -> std::same_as<typename B::queue_type>;
         // Checks a queue of the caller's, and retains it if the driver can.
@@ -85,14 +89,13 @@ concept backend =
         driver.destroy_queue(queue);
         { driver.flush(queue) } -> std::same_as<driver_status>;
 
-        // Sets `base`, aligned to 128 bytes, and `token`. `queue` is umem's own, and is never busy
-        // for long.
+        // Sets `base`, aligned to 128 bytes, and `token`. Coarse memory starts unmapped. `queue` is
+        // umem's own, and is never busy for long.
         { driver.allocate(memory, queue) } -> std::same_as<driver_status>;
         driver.free(memory, queue);
 
-        // Commands. They start after `events`, and the last argument receives their own event.
-        // Those are
-        // earlier ones of the same queue or, with `map_style::required`, of one that is flushed.
+        // Commands. The last argument receives their own event. They start after `events`: earlier
+        // ones of the same queue or, with `map_style::required`, of one that is flushed.
         { driver.map(queue, pointer, bytes, events, event) } -> std::same_as<driver_status>;
         { driver.unmap(queue, pointer, bytes, events, event) } -> std::same_as<driver_status>;
         // Ends after every earlier command.
