@@ -13,6 +13,7 @@
 
 namespace umem {
 
+/// The options of `track_blocks`.
 struct tracking_options {
     /// Where the report goes when the device shuts down, unless it is empty. It must be open until
     /// then. By default nothing is printed.
@@ -22,6 +23,7 @@ struct tracking_options {
     std::size_t max_lines = 50;
 };
 
+/// A block or buffer that has not been freed, as a `block_tracker` lists it.
 struct live_block {
     const void* address;
     std::size_t bytes; ///< What was asked for.

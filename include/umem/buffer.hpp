@@ -11,6 +11,7 @@
 
 namespace umem {
 
+/// What a `buffer` can hold.
 template <class T>
 concept buffer_element = std::is_trivially_copyable_v<T> && std::is_same_v<T, std::remove_cv_t<T>>;
 

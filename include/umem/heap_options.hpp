@@ -13,6 +13,7 @@ namespace umem {
 
 inline constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
+/// Which memory `USM` gives.
 enum class usm_kind : std::uint8_t { shared, host, device };
 
 /// When coarse-grained memory comes back to the host.
@@ -27,6 +28,7 @@ struct remap_decision {
     std::string reason;
 };
 
+/// When `AutoZeroCopy` uses ordinary host memory.
 enum class zero_copy_mode : std::uint8_t {
     automatic, ///< On if the device is integrated and can reach ordinary host memory.
     force,     ///< On if the device can reach it, like LLVM's `OMPX_APU_MAPS`.
@@ -34,7 +36,8 @@ enum class zero_copy_mode : std::uint8_t {
     forbid,
 };
 
-/// A policy ignores the options of the others, so that its name is all that a program changes.
+/// The options of `make_heap`. A policy ignores those of the others, so that its name is all that a
+/// program changes.
 struct heap_options {
     /// The most that the heap may hold from the driver. At least 64 KiB.
     std::size_t max_bytes = unlimited;
