@@ -1,5 +1,8 @@
 benchmark_dep = dependency('benchmark', include_type: 'system', required: get_option('benchmarks'))
-if not benchmark_dep.found()
+if not benchmark_dep.found() or not get_option('benchmarks').require(
+  run_command(read_header, 'picojson.h', check: false).returncode() == 0,
+  error_message: 'there is no picojson.h',
+).allowed()
   subdir_done()
 endif
 
@@ -9,12 +12,21 @@ harness_dep = declare_dependency(
   link_with: static_library(
     'benchmark-harness',
     'common/harness.cpp',
+    'common/json_report.cpp',
     'common/sampling.cpp',
     'common/table.cpp',
     dependencies: benchmark_dep,
   ),
   dependencies: [benchmark_dep, support_headers_dep, umem_dep],
 )
+
+# An unoptimised build only checks the programs, so they share one compiled umem. Measurements are
+# of umem as users get it by default.
+bench_umem = umem_compiled
+if get_option('optimization') != '0'
+  bench_umem = {'opencl': umem_dep, 'level_zero': umem_dep, 'hip': umem_dep}
+endif
+opencl_bench_deps = [harness_dep, support_dep, bench_umem['opencl']]
 
 if hip_dep.found()
   executable(
@@ -24,7 +36,7 @@ if hip_dep.found()
     'hip/null_stream.cpp',
     'hip/queue_ordered.cpp',
     'hip/round_trip.cpp',
-    dependencies: [harness_dep, hip_support_dep, hip_dep],
+    dependencies: [harness_dep, bench_umem['hip'], hip_support_dep, hip_dep],
     override_options: ['unity=on', 'unity_size=8'],
   )
 endif
@@ -34,29 +46,33 @@ if not opencl_dep.found()
   subdir_done()
 endif
 
-backend_sources = ['backends/main.cpp', 'backends/opencl.cpp']
-backend_deps = [harness_dep, support_dep]
+backend_files = ['opencl.cpp']
+backend_deps = opencl_bench_deps
 if level_zero_dep.found()
-  backend_sources += 'backends/level_zero.cpp'
+  backend_files += 'level_zero.cpp'
+  backend_deps += bench_umem['level_zero']
   backend_deps += [level_zero_dep, declare_dependency(compile_args: '-DUMEM_HAS_LEVEL_ZERO')]
 endif
 if hip_dep.found()
-  backend_sources += 'backends/hip.cpp'
+  backend_files += 'hip.cpp'
+  backend_deps += bench_umem['hip']
   backend_deps += [hip_support_dep, declare_dependency(compile_args: '-DUMEM_HAS_HIP')]
 endif
-bench_backends = executable(
-  'umem-bench-backends',
-  backend_sources,
-  dependencies: [backend_deps, hip_dep],
-)
-# The same on the strict HIP runtime. Level Zero's strict driver is chosen by the environment.
-if is_variable('strict_hip_dep')
-  executable(
-    'umem-bench-backends-strict',
-    objects: bench_backends.extract_all_objects(recursive: false),
-    dependencies: [backend_deps, strict_hip_dep],
-  )
-endif
+foreach name, own_files : {'backends': ['main.cpp'], 'width': ['main.cpp', 'sheet.cpp']}
+  sources = []
+  foreach file : own_files + backend_files
+    sources += name / file
+  endforeach
+  on_real_drivers = executable('umem-bench-' + name, sources, dependencies: [backend_deps, hip_dep])
+  # The same on the strict HIP runtime. Level Zero's strict driver is chosen by the environment.
+  if is_variable('strict_hip_dep')
+    executable(
+      'umem-bench-@0@-strict'.format(name),
+      objects: on_real_drivers.extract_all_objects(recursive: false),
+      dependencies: [backend_deps, strict_hip_dep],
+    )
+  endif
+endforeach
 
 executable(
   'umem-bench-launch',
@@ -65,7 +81,7 @@ executable(
   'launch/streaming.cpp',
   'launch/submit_cost.cpp',
   'launch/waits.cpp',
-  dependencies: [harness_dep, support_dep],
+  dependencies: opencl_bench_deps,
 )
 
 executable(
@@ -74,7 +90,7 @@ executable(
   'policy/main.cpp',
   'policy/map_table.cpp',
   'policy/policies.cpp',
-  dependencies: [harness_dep, support_dep],
+  dependencies: opencl_bench_deps,
   override_options: ['unity=on'],
 )
 
@@ -86,14 +102,14 @@ executable(
   'on_demand/small_buffers.cpp',
   'on_demand/touches.cpp',
   'pool/new_counter.cpp',
-  dependencies: [harness_dep, support_dep],
+  dependencies: opencl_bench_deps,
 )
 
 executable(
   'umem-bench-scale',
   'scale/main.cpp',
   'pool/new_counter.cpp',
-  dependencies: [harness_dep, support_dep],
+  dependencies: opencl_bench_deps,
 )
 
 # The pool's peers are all optional. mimalloc is looked for at run time.
@@ -133,5 +149,5 @@ executable(
   'pool/queue_ordered.cpp',
   'pool/reserved_memory.cpp',
   'pool/svm_allocator_pool.cpp',
-  dependencies: [harness_dep, support_dep, peer_deps],
+  dependencies: [opencl_bench_deps, peer_deps],
 )

@@ -22,13 +22,14 @@ bool quick();
 std::size_t scaled(std::size_t count);
 
 /// Registers a comparison. It runs once and does its own sampling, so that it can interleave its
-/// contenders. Every reading becomes a counter, and the one named "umem" the benchmark's time.
+/// contenders. Its readings become counters, and the one named "umem" the benchmark's time.
 void add_benchmark(const std::string& name, std::function<readings()> measure);
 
 struct program {
     std::vector<std::string> columns;         ///< Of the closing table.
     std::function<std::string()> open_device; ///< Returns its name.
     std::function<void()> add_benchmarks;
+    std::function<void()> conclude = [] {}; ///< Runs after the last of them.
 };
 
 /// Runs the selected benchmarks and prints the table. Fails on wrong data or a failed call, but

@@ -9,7 +9,7 @@
 namespace bench {
 namespace {
 
-std::vector<std::vector<std::string>> rows;
+std::vector<table_row> rows;
 std::vector<std::string> notes;
 
 void print_row(const std::vector<std::string>& cells) {
@@ -63,15 +63,15 @@ verdict faster_by(double factor, double ours, double theirs, const std::string& 
             "at least " + format_limit(factor), theirs >= factor * ours};
 }
 
-void add_row(std::vector<std::string> cells, const std::vector<verdict>& verdicts) {
-    cells.push_back(join(verdicts, &verdict::measured));
-    cells.push_back(join(verdicts, &verdict::target));
+const char* table_row::result() const {
     if (verdicts.empty()) {
-        cells.emplace_back("not judged");
-    } else {
-        cells.emplace_back(std::ranges::all_of(verdicts, &verdict::met) ? "met" : "MISSED");
+        return "not judged";
     }
-    rows.push_back(std::move(cells));
+    return std::ranges::all_of(verdicts, &verdict::met) ? "met" : "MISSED";
+}
+
+void add_row(std::vector<std::string> cells, const std::vector<verdict>& verdicts) {
+    rows.push_back({std::move(cells), verdicts});
 }
 
 void add_note(const std::string& note) {
@@ -84,11 +84,24 @@ void print_table(std::vector<std::string> columns) {
     columns.insert(columns.end(), {"Measured", "Target", "Result"});
     print_row(columns);
     print_row(std::vector<std::string>(columns.size(), "---"));
-    std::ranges::for_each(rows, print_row);
+    for (const table_row& row : rows) {
+        std::vector<std::string> cells = row.cells;
+        cells.insert(cells.end(), {join(row.verdicts, &verdict::measured),
+                                   join(row.verdicts, &verdict::target), row.result()});
+        print_row(cells);
+    }
     std::puts("");
     for (const std::string& note : notes) {
         std::printf("- %s\n", note.c_str());
     }
+}
+
+const std::vector<table_row>& table_rows() {
+    return rows;
+}
+
+const std::vector<std::string>& table_notes() {
+    return notes;
 }
 
 std::string format_number(double value, int decimals) {

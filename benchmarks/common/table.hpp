@@ -21,11 +21,22 @@ verdict at_most(double limit, double ours, double theirs, const std::string& pee
 /// `theirs` must be at least `factor` times `ours`.
 verdict faster_by(double factor, double ours, double theirs, const std::string& peer);
 
+struct table_row {
+    std::vector<std::string> cells;
+    std::vector<verdict> verdicts;
+
+    /// "met", "MISSED" or "not judged".
+    [[nodiscard]] const char* result() const;
+};
+
 /// The row is met if all its verdicts are. With none it is shown and not judged.
 void add_row(std::vector<std::string> cells, const std::vector<verdict>& verdicts);
 /// A line under the table. Repeats are dropped.
 void add_note(const std::string& note);
 void print_table(std::vector<std::string> columns);
+
+const std::vector<table_row>& table_rows();
+const std::vector<std::string>& table_notes();
 
 inline const std::string no_figure = "–";
 

@@ -15,6 +15,18 @@ has_header() { # HEADER [COMPILER FLAGS...]
     compiles "#if !__has_include(<$1>)"$'\n#error\n#endif' "${@:2}"
 }
 
+# Prints a Python that has Matplotlib. The one on the path may not see the system's packages.
+plotting_python() {
+    local python
+    for python in python3 /usr/bin/python3; do
+        if "$python" -c 'import matplotlib' 2>/dev/null; then
+            echo "$python"
+            return
+        fi
+    done
+    return 1
+}
+
 # Succeeds if the need, named after its Debian package, is met.
 is_present() {
     case $1 in
@@ -27,6 +39,8 @@ is_present() {
     opencl-clhpp-headers) has_header CL/opencl.hpp ;;
     catch2) pkg-config --exists catch2 ;;
     libbenchmark-dev) pkg-config --exists benchmark ;;
+    picojson-dev) has_header picojson.h ;;
+    python3-matplotlib) plotting_python ;;
     libmimalloc-dev) /sbin/ldconfig -p | grep -F libmimalloc.so ;;
     libclang-rt-19-dev) CXX=clang++-19 compiles '' -fsanitize=address ;;
     libc++-19-dev) CXX=clang++-19 has_header __config -stdlib=libc++ -c ;;
