@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdlib>
+#include <initializer_list>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -63,25 +64,14 @@ public:
     /// Passes pointers as SVM and the rest by value. Returns the status, as a submit's callable
     /// must.
     cl_int launch(cl_command_queue queue, std::size_t items, const auto&... arguments) const {
-        cl_int status = CL_SUCCESS;
-        cl_uint index = 0;
-        ((status = status == CL_SUCCESS ? set_argument(index++, arguments) : status), ...);
-        if (status == CL_SUCCESS) {
-            status = clEnqueueNDRangeKernel(queue, get(), 1, nullptr, &items, nullptr, 0, nullptr,
-                                            nullptr);
+        [[maybe_unused]] cl_uint index = 0;
+        for (const cl_int status : {set_argument(index++, arguments)..., CL_SUCCESS}) {
+            if (status != CL_SUCCESS) {
+                return status;
+            }
         }
-        return status;
-    }
-
-    /// `launch`, for a kernel that follows stored pointers. OpenCL must be told where they may
-    /// lead.
-    cl_int launch_reaching(umem::indirect_pointers reached, cl_command_queue queue,
-                           std::size_t items, const auto&... arguments) const {
-        const cl_int status = reached.empty() // Which OpenCL may refuse.
-                                  ? CL_SUCCESS
-                                  : clSetKernelExecInfo(get(), CL_KERNEL_EXEC_INFO_SVM_PTRS,
-                                                        reached.size_bytes(), reached.data());
-        return status == CL_SUCCESS ? launch(queue, items, arguments...) : status;
+        return clEnqueueNDRangeKernel(queue, get(), 1, nullptr, &items, nullptr, 0, nullptr,
+                                      nullptr);
     }
 
 private:
