@@ -41,6 +41,7 @@ is_present() {
     libbenchmark-dev) pkg-config --exists benchmark ;;
     picojson-dev) has_header picojson.h ;;
     python3-matplotlib) plotting_python ;;
+    libopenmpi-dev) pkg-config --exists ompi-cxx && command -v mpirun ;;
     libmimalloc-dev) /sbin/ldconfig -p | grep -F libmimalloc.so ;;
     libclang-rt-19-dev) CXX=clang++-19 compiles '' -fsanitize=address ;;
     libc++-19-dev) CXX=clang++-19 has_header __config -stdlib=libc++ -c ;;
