@@ -1,6 +1,7 @@
 // What a runtime already owns before it meets umem: a device, streams and kernels.
 #pragma once
 
+#include "../work_shape.hpp"
 #include "device_choice.hpp"
 #include "handles.hpp"
 #include "kernel_image.hpp"
@@ -60,9 +61,8 @@ public:
         return owned<hipEvent_t>(event);
     }
 
-    /// Enqueues `items` blocks of one thread.
     template <class... Arguments>
-    [[nodiscard]] hipError_t launch(hipStream_t stream, std::string_view entry, std::size_t items,
+    [[nodiscard]] hipError_t launch(hipStream_t stream, std::string_view entry, work_shape items,
                                     Arguments... arguments) const {
         const auto kernel = kernels_.find(entry);
         if (kernel == kernels_.end()) {
@@ -75,7 +75,7 @@ public:
         }
 #endif
         std::array<void*, sizeof...(Arguments)> addresses{static_cast<void*>(&arguments)...};
-        return hipModuleLaunchKernel(kernel->second, static_cast<unsigned>(items), 1, 1, 1, 1, 1, 0,
+        return hipModuleLaunchKernel(kernel->second, items.groups, 1, 1, items.group_size, 1, 1, 0,
                                      stream, addresses.data(), nullptr);
     }
 

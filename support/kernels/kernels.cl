@@ -1,5 +1,5 @@
 // The tests' kernels. This compiles as OpenCL C, and as HIP or CUDA with no headers: at run time,
-// or with clang. HIP and CUDA launch one block of one thread for each work item.
+// or with clang.
 
 #ifdef __OPENCL_C_VERSION__
 #define KERNEL kernel void
@@ -9,11 +9,14 @@
 #define KERNEL extern "C" __attribute__((global)) void
 #define GLOBAL
 #if defined(__CUDACC_RTC__) || defined(__HIPCC_RTC__)
-#define WORK_ITEM blockIdx.x
+#define WORK_ITEM (blockIdx.x * blockDim.x + threadIdx.x)
 #elif defined(__NVPTX__)
-#define WORK_ITEM __nvvm_read_ptx_sreg_ctaid_x()
+#define WORK_ITEM                                                                                  \
+    (__nvvm_read_ptx_sreg_ctaid_x() * __nvvm_read_ptx_sreg_ntid_x() + __nvvm_read_ptx_sreg_tid_x())
 #else
-#define WORK_ITEM __builtin_amdgcn_workgroup_id_x()
+#define WORK_ITEM                                                                                  \
+    (__builtin_amdgcn_workgroup_id_x() * __builtin_amdgcn_workgroup_size_x() +                     \
+     __builtin_amdgcn_workitem_id_x())
 #endif
 #endif
 

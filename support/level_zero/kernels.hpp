@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../work_shape.hpp"
 #include "session.hpp"
 
 #include <support/level_zero/spirv.hpp>
@@ -39,19 +40,18 @@ public:
         return kernel.get();
     }
 
-    /// Appends `items` groups of one work item.
     template <class... Arguments>
     [[nodiscard]] ze_result_t launch(ze_command_list_handle_t list, const char* entry,
-                                     std::size_t items, const Arguments&... arguments) {
+                                     work_shape items, const Arguments&... arguments) {
         return status_of([&] {
             ze_kernel_handle_t kernel = prepare(entry);
             const std::lock_guard lock(mutex_);
-            check(zeKernelSetGroupSize(kernel, 1, 1, 1), "zeKernelSetGroupSize");
+            check(zeKernelSetGroupSize(kernel, items.group_size, 1, 1), "zeKernelSetGroupSize");
             std::uint32_t index = 0;
             (check(zeKernelSetArgumentValue(kernel, index++, sizeof arguments, &arguments),
                    "zeKernelSetArgumentValue"),
              ...);
-            const ze_group_count_t groups{static_cast<std::uint32_t>(items), 1, 1};
+            const ze_group_count_t groups{items.groups, 1, 1};
             check(zeCommandListAppendLaunchKernel(list, kernel, &groups, nullptr, 0, nullptr),
                   "zeCommandListAppendLaunchKernel");
         });
