@@ -1,10 +1,15 @@
 project(
   'umem',
   'cpp',
-  version: '0.1.0',
+  version: run_command(
+    'awk',
+    '/^#define UMEM_VERSION_[A-Z]+ [0-9]+$/ { printf "%s%s", dot, $3; dot = "." }',
+    files('include/umem/version.hpp'),
+    check: true,
+  ).stdout(),
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'warning_level=3', 'werror=true', 'buildtype=debugoptimized'],
+  default_options: ['cpp_std=c++20', 'warning_level=3', 'buildtype=debugoptimized'],
 )
 
 # umem_dep links no driver: a program adds the one whose backend header it includes.
@@ -15,22 +20,45 @@ umem_dep = declare_dependency(
 meson.override_dependency('umem', umem_dep)
 
 if meson.is_subproject()
+  # The source is compiled in the target that asks for it, and so with that target's driver flags.
+  foreach backend : ['opencl', 'level_zero', 'hip']
+    meson.override_dependency(
+      'umem-separate-' + backend,
+      declare_dependency(
+        sources: files('src/@0@.cpp'.format(backend)),
+        compile_args: '-DUMEM_SEPARATE_COMPILATION',
+        dependencies: umem_dep,
+      ),
+    )
+  endforeach
   subdir_done()
 endif
 
-install_subdir('include/umem', install_dir: get_option('includedir'))
-import('pkgconfig').generate(
-  name: 'umem',
-  description: 'Header-only unified memory for GPU runtimes',
-  libraries: '-pthread',
-  install_dir: get_option('datadir') / 'pkgconfig',
-)
+subdir('packaging')
+
+developing = false
+foreach part : ['tests', 'examples', 'benchmarks']
+  developing = developing or get_option(part).allowed()
+endforeach
+jsoncpp_dep = dependency('jsoncpp', include_type: 'system', required: get_option('tools'))
+if not developing and not jsoncpp_dep.found()
+  subdir_done()
+endif
 
 cpp = meson.get_compiler('cpp')
 add_project_arguments('-Wshadow', '-Wconversion', language: 'cpp')
 
 subdir('support/vendors')
 subdir('support')
+has_a_driver = opencl_dep.found() or level_zero_dep.found() or hip_dep.found()
+tools = get_option('tools').require(has_a_driver, error_message: 'they need a driver')
+if tools.allowed() and jsoncpp_dep.found()
+  subdir('tools/info')
+endif
+if not developing
+  subdir_done()
+endif
+
 subdir('tests')
 if get_option('examples').require(opencl_dep.found(), error_message: 'they need OpenCL').allowed()
   subdir('examples')

@@ -7,7 +7,7 @@ subdir('kernels')
 
 if opencl_dep.found()
   support_dep = declare_dependency(dependencies: [support_headers_dep, opencl_dep])
-  executable('umem-device', 'describe_device.cpp', dependencies: support_dep)
+  executable('umem-device', 'describe_device.cpp', dependencies: support_dep, build_by_default: false)
 else
   support_dep = disabler()
 endif
@@ -36,11 +36,7 @@ foreach backend, headers_dep : {
   )
   implementation = static_library(
     'umem-' + backend,
-    configure_file(
-      input: 'implementation.cpp.in',
-      output: 'implementation_@0@.cpp'.format(backend),
-      configuration: {'BACKEND': backend},
-    ),
+    '../src/@0@.cpp'.format(backend),
     dependencies: declarations_dep,
     override_options: ['unity=off'],
     build_by_default: false,

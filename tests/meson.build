@@ -26,6 +26,10 @@ endif
 # The demo uses the strict layer too, so this does not depend on Catch2.
 subdir('drivers')
 
+if is_variable('umem_info') and opencl_dep.found() and level_zero_dep.found() and is_variable('strict_hip')
+  subdir('info')
+endif
+
 if not catch2.found()
   subdir_done()
 endif

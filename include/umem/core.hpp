@@ -8,6 +8,7 @@
 #include <umem/policy/device_only.hpp>
 #include <umem/queue.hpp>
 #include <umem/sync_guard.hpp>
+#include <umem/version.hpp>
 
 namespace umem::detail {
 

@@ -36,9 +36,9 @@ quietly() {
 
 # configure [MESON OPTIONS...]. Runs every time, to find what has been installed since.
 configure() {
-    local again=()
-    [[ ! -f $build_dir/build.ninja ]] || again=(--reconfigure)
-    quietly meson setup "${again[@]}" "-Drocm_prefix=$rocm_prefix" "$@" "$build_dir" "$source_dir"
+    local setup=(-Dwerror=true -D{tests,examples,benchmarks}'=auto')
+    [[ ! -f $build_dir/build.ninja ]] || setup=(--reconfigure)
+    quietly meson setup "${setup[@]}" "-Drocm_prefix=$rocm_prefix" "$@" "$build_dir" "$source_dir"
 }
 
 # CI lowers the priority of builds, since it runs tests beside them.

@@ -38,6 +38,7 @@ is_present() {
     clang) command -v clang++-19 || command -v clang++ ;;
     opencl-clhpp-headers) has_header CL/opencl.hpp ;;
     catch2) pkg-config --exists catch2 ;;
+    libjsoncpp-dev) pkg-config --exists jsoncpp ;;
     libbenchmark-dev) pkg-config --exists benchmark ;;
     picojson-dev) has_header picojson.h ;;
     python3-matplotlib) plotting_python ;;

@@ -34,6 +34,7 @@ hip_support_dep = declare_dependency(
     'hip-support',
     kernel_image,
     dependencies: [support_headers_dep, hip_headers_dep],
+    build_by_default: false,
   ),
   dependencies: [support_headers_dep, hip_headers_dep, hip_support_libraries],
 )
