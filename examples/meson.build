@@ -12,6 +12,10 @@ examples = {'first_kernel': {'sources': files('first_kernel.cpp')}}
 subdir('tree')
 subdir('pipeline')
 subdir('halo')
+subdir('hip_runtime')
+subdir('target_data')
+subdir('own_backend')
+subdir('own_policy')
 
 drivers = {'opencl-strict': strict_env, 'opencl-device': environment()}
 foreach name, example : examples

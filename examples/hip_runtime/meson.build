@@ -1,0 +1,1 @@
+examples += {'hip_runtime': {'sources': files('main.cpp')}}

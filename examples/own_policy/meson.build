@@ -1,0 +1,1 @@
+examples += {'own_policy': {'sources': files('main.cpp')}}
