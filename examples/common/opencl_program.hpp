@@ -74,6 +74,17 @@ public:
                                       nullptr);
     }
 
+    /// `launch`, for a kernel that follows stored pointers. OpenCL must be told where they may
+    /// lead.
+    cl_int launch_reaching(umem::indirect_pointers reached, cl_command_queue queue,
+                           std::size_t items, const auto&... arguments) const {
+        const cl_int status = reached.empty() // Which OpenCL may refuse.
+                                  ? CL_SUCCESS
+                                  : clSetKernelExecInfo(get(), CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                                                        reached.size_bytes(), reached.data());
+        return status == CL_SUCCESS ? launch(queue, items, arguments...) : status;
+    }
+
 private:
     cl_int set_argument(cl_uint index, const auto& value) const {
         if constexpr (std::is_convertible_v<decltype(value), const void*>) {
