@@ -1,4 +1,4 @@
-mpi_dep = dependency('mpi', language: 'cpp', include_type: 'system', required: false)
+mpi_dep = dependency('mpi', language: 'cpp', include_type: 'system', required: get_option('mpi'))
 if mpi_dep.found()
   on_ranks = find_program('run-locally')
   examples += {
