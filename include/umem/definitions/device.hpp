@@ -110,7 +110,10 @@ result<void> device<Backend>::observe(const std::shared_ptr<observer>& added) co
                               [&](state_type& state, auto&) -> result<void> {
                                   UMEM_TRY(state.calls.require_open());
                                   UMEM_TRY(state.observers.add(added));
-                                  state.claims_need_care = true;
+                                  for (const auto& adopted : state.queues) {
+                                      adopted->is_observed = true;
+                                      adopted->update_plainness();
+                                  }
                                   return {};
                               });
 }

@@ -147,6 +147,9 @@ TEST_CASE("An observation names its heap, block, queue and call") {
     CHECK(seen->latest(activity::submit).queue == 2);
     CHECK(seen->latest(activity::submit).where.line() == here.line());
 
+    d.main.submit({}, no_work).value(); // It was adopted before the observer came.
+    CHECK(seen->latest(activity::submit).queue == 1);
+
     heap.deallocate_on(second, block).value();
     CHECK(heap.allocate_on(second, 1000).value() == block);
     seen->check_adds_up_to(heap.stats());

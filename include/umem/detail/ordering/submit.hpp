@@ -114,7 +114,10 @@ private:
         enter();
         prefetch_taken(device, queue);
         note_buffers(device, queue, at_);
-        device.observers.tell({.what = activity::submit, .queue = queue.number, .where = where});
+        if (queue.is_observed) [[unlikely]] {
+            device.observers.tell(
+                {.what = activity::submit, .queue = queue.number, .where = where});
+        }
         if (checks_) {
             check_before_callable(device, lock, where);
         }

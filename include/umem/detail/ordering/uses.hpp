@@ -25,8 +25,9 @@ heap_use<B>& use_of(heap_state<B>& heap, queue_state<B>& queue) {
 template <backend B>
 tick count_submit(device_state<B>& device, queue_state<B>& queue) {
     device.busy_queues.add(queue);
-    queue.count_submit(++device.clock);
-    return device.clock;
+    const tick at = ++device.clock;
+    queue.count_submit(at);
+    return at;
 }
 
 /// The submit at `at` may use the heap: any block of it if `whole`, else those that it names.

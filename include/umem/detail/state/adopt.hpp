@@ -27,6 +27,7 @@ result<queue_state<B>*> adopt_queue(device_state<B>& device, typename B::queue_t
     release.cancel();
     queue_state<B>& queue = keep_in(device.queues, made);
     queue.device = &device;
+    queue.is_observed = !device.observers.empty();
     queue.update_plainness();
     queue.bit = std::uint64_t{1} << (device.queues_adopted++ % 64);
     queue.number = device.queues_adopted;

@@ -128,7 +128,7 @@ struct device_state : counted {
     std::vector<buffer_claim<B>> buffer_claims;
     tick claims_moved = 0;         ///< The latest `moved` of those buffers.
     bool claims_upload = false;    ///< One of them may need an upload.
-    bool claims_need_care = false; ///< They may include a buffer or a checked heap, or be observed.
+    bool claims_need_care = false; ///< They may include a buffer or a checked heap.
     bool claims_host = false;      ///< The claims may include memory that umem knows nothing of.
     std::vector<heap_state<B>*> wanted_heaps;
 

@@ -49,10 +49,11 @@ struct queue_state : counted, timeline<B> {
         return default_queue_backend<B> && this->traits.implicit == implicit_order::blocking;
     }
 
-    /// Call it when `capture` or `latest_buffers` has changed.
+    /// Call it when `capture`, `latest_buffers` or `is_observed` has changed.
     void update_plainness() {
         has_capture.store(capture != nullptr, std::memory_order_relaxed);
-        is_plain = this->in_order() && !marks_each_submit() && latest_buffers.empty();
+        is_plain =
+            this->in_order() && !marks_each_submit() && latest_buffers.empty() && !is_observed;
     }
 
     /// False if a wait for it would have nothing to wait for, give back, report or join.
@@ -95,6 +96,7 @@ struct queue_state : counted, timeline<B> {
     std::thread task_thread; ///< Runs while there are tasks.
     bool runs_tasks = false;
 
+    bool is_observed = false; ///< Its device has had an observer.
     std::uint64_t number = 0; ///< What observers call it.
 };
 
