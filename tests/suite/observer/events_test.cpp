@@ -1,6 +1,8 @@
 // What an observer is told, and when it may be attached.
 #include "helpers.hpp"
 
+#include <umem/detail/state/device_state.hpp>
+
 #include <set>
 
 namespace suite::observing {
@@ -67,9 +69,10 @@ TEST_CASE("Observations from several threads add up to the heap's and the driver
     CHECK(seen->heap.live_bytes == 0);
     if (strict::active()) {
         const strict::counters after = strict::counts();
-        // That driver does not count the host's side of buffers, which is not SVM.
-        const std::size_t uncounted =
-            facts::under_test == facts::driver::opencl ? seen->host_side_slabs : 0;
+        // The drivers count neither OpenCL's buffer objects nor ordinary host memory.
+        const bool counts_host_side = facts::under_test != facts::driver::opencl &&
+                                      d.gpu.capabilities()[umem::memory_kind::staging].concurrent;
+        const std::size_t uncounted = counts_host_side ? 0 : seen->host_side_slabs;
         CHECK(after.allocations - before.allocations + uncounted ==
               seen->count(activity::driver_allocate));
         CHECK(after.frees - before.frees + uncounted == seen->count(activity::driver_free));
