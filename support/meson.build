@@ -1,7 +1,7 @@
 # Plain driver helpers that the tests, examples and benchmarks share: #include <support/...>.
 support_headers_dep = declare_dependency(
   include_directories: include_directories('..'),
-  dependencies: dependency('threads'),
+  dependencies: [umem_dep, dependency('threads')],
 )
 subdir('kernels')
 

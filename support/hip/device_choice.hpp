@@ -4,8 +4,9 @@
 #include "../wanted_device.hpp"
 #include "handles.hpp"
 
-#include <string>
-#include <vector>
+#include <umem/backend/hip/finder.hpp>
+
+#include <string_view>
 
 namespace support::hip {
 
@@ -23,11 +24,7 @@ inline int count_devices() {
 
 /// The ordinal of the device that UMEM_DEVICE picks. Throws if there is none.
 inline int choose_device(std::string_view wanted = wanted_device()) {
-    std::vector<std::string> names(static_cast<std::size_t>(count_devices()));
-    for (int ordinal = 0; std::string & name : names) {
-        name = properties_of(ordinal++).name;
-    }
-    return static_cast<int>(choose_by_name("HIP", names, wanted));
+    return find_device<umem::hip>(wanted).id;
 }
 
 } // namespace support::hip

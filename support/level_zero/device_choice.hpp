@@ -4,22 +4,13 @@
 #include "../wanted_device.hpp"
 #include "handles.hpp"
 
+#include <umem/backend/level_zero/finder.hpp>
+
+#include <algorithm>
 #include <optional>
 #include <vector>
 
 namespace support::level_zero {
-
-/// The items of a query that gives a count first. `blank` is what each holds beforehand.
-template <class Item>
-std::vector<Item> list_of(const char* call, Item blank, auto query, auto... keys) {
-    std::uint32_t count = 0;
-    check(query(keys..., &count, nullptr), call);
-    std::vector<Item> items(count, blank);
-    if (count != 0) {
-        check(query(keys..., &count, items.data()), call);
-    }
-    return items;
-}
 
 struct device_info {
     /// The first group of queues that runs kernels, or the first that does not.
@@ -57,33 +48,25 @@ inline device_info describe(ze_driver_handle_t driver, ze_device_handle_t handle
     device.name = device.properties.name;
     check(zeDeviceGetMemoryAccessProperties(handle, &device.access),
           "zeDeviceGetMemoryAccessProperties");
-    device.groups = list_of("zeDeviceGetCommandQueueGroupProperties",
-                            typed<ze_command_queue_group_properties_t>(
-                                ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES),
-                            zeDeviceGetCommandQueueGroupProperties, handle);
+    umem::detail::ze_facts facts{.devices = {handle}};
+    umem::detail::ze_read_groups(handle, facts).value();
+    device.groups = facts.groups;
     return device;
 }
 
 /// Every GPU of every driver.
 inline std::vector<device_info> list_devices() {
     std::vector<device_info> devices;
-    if (zeInit(ZE_INIT_FLAG_GPU_ONLY) != ZE_RESULT_SUCCESS) {
-        return devices;
-    }
-    for (auto* driver : list_of("zeDriverGet", ze_driver_handle_t{}, zeDriverGet)) {
-        for (auto* handle : list_of("zeDeviceGet", ze_device_handle_t{}, zeDeviceGet, driver)) {
-            devices.push_back(describe(driver, handle));
-        }
+    for (const auto& found : find_devices<umem::level_zero>()) {
+        devices.push_back(describe(found.platform, found.id));
     }
     return devices;
 }
 
 /// Throws, listing the devices, if none matches.
 inline device_info choose_device(std::string_view wanted = wanted_device()) {
-    const std::vector<device_info> devices = list_devices();
-    std::vector<std::string> names(devices.size());
-    std::ranges::transform(devices, names.begin(), &device_info::name);
-    return devices[choose_by_name("Level Zero", names, wanted)];
+    const auto found = find_device<umem::level_zero>(wanted);
+    return describe(found.platform, found.id);
 }
 
 } // namespace support::level_zero

@@ -13,11 +13,18 @@
 namespace umem::detail {
 
 struct device_description {
+    void note(const error& failure) {
+        flaw = failure.message();
+        driver_code = failure.driver_code();
+    }
+
     std::string name{};
     std::string platform_name{};
+    std::string nickname{}; ///< A folded name for the platform that the driver does not give.
     bool is_gpu = false;
     bool is_cpu = false;
-    std::string flaw{}; ///< Why umem cannot use it. Empty if it can.
+    std::string flaw{};  ///< Why umem cannot use it. Empty if it can.
+    int driver_code = 0; ///< If that is because a query failed.
 };
 
 template <class Platform, class Id>
@@ -41,7 +48,7 @@ inline bool answers_to(const device_description& device, std::size_t place, std:
     if (key.size() == 1 && '0' <= key[0] && key[0] <= '9') {
         return place == static_cast<std::size_t>(key[0] - '0');
     }
-    return folded(device.name).find(key) != std::string::npos ||
+    return key == device.nickname || folded(device.name).find(key) != std::string::npos ||
            folded(device.platform_name).find(key) != std::string::npos;
 }
 
@@ -53,12 +60,14 @@ result<Found> best_device(const char* driver, const std::vector<Found>& devices,
     const std::string key = folded(wanted);
     const Found* best = nullptr;
     std::string listing;
+    int driver_code = 0;
     for (std::size_t place = 0; place < devices.size(); ++place) {
         const Found& next = devices[place];
         if (next.flaw.empty() && answers_to(next, place, key) &&
             (best == nullptr || rank(next) < rank(*best))) {
             best = &next;
         }
+        driver_code = driver_code != 0 ? driver_code : next.driver_code;
         listing += join("\n  ", place, ": ", next.name.c_str());
         listing += next.platform_name.empty() ? "" : " (" + next.platform_name + ")";
         listing += next.flaw.empty() ? "" : ": " + next.flaw;
@@ -70,11 +79,14 @@ result<Found> best_device(const char* driver, const std::vector<Found>& devices,
         return fail(errc::no_device, "there is no ", driver,
                     " device. Check that a driver is installed and that this user may reach it");
     }
+    // A device that could not be asked may be the one.
+    const errc code = driver_code != 0 ? errc::driver_failure : errc::no_device;
     if (key.empty()) {
-        return fail(errc::no_device, "no ", driver, " device is usable. Devices:", listing.c_str());
+        return fail_with(code, driver_code, "no ", driver,
+                         " device is usable. Devices:", listing.c_str());
     }
-    return fail(errc::no_device, "no usable ", driver, " device matches \"", wanted,
-                "\". Give gpu, cpu, a number or part of a name. Devices:", listing.c_str());
+    return fail_with(code, driver_code, "no usable ", driver, " device matches \"", wanted,
+                     "\". Give gpu, cpu, a number or part of a name. Devices:", listing.c_str());
 }
 
 template <findable Backend>

@@ -45,7 +45,7 @@ TEST_CASE("A name that no device has gives the list of devices") {
 TEST_CASE("The default device is the first usable GPU, and a CPU comes last") {
     using umem::detail::device_description;
     std::vector<device_description> devices{
-        {.name = "Slow CPU", .platform_name = "Portable", .is_cpu = true},
+        {.name = "Slow CPU", .platform_name = "Portable", .nickname = "pocl", .is_cpu = true},
         {.name = "Old GPU 10", .is_gpu = true, .flaw = "it is old"},
         {.name = "FPGA"},
         {.name = "RX 7900", .is_gpu = true},
@@ -57,6 +57,7 @@ TEST_CASE("The default device is the first usable GPU, and a CPU comes last") {
                                        {" GPU ", "RX 7900"},
                                        {"cpu", "Slow CPU"},
                                        {"portable", "Slow CPU"},
+                                       {"PoCL", "Slow CPU"},
                                        {"arc a7", "Arc A770"},
                                        {"770", "Arc A770"},
                                        {"2", "FPGA"}}) {
@@ -68,6 +69,8 @@ TEST_CASE("The default device is the first usable GPU, and a CPU comes last") {
     CHECK(best("").value().name == "FPGA");
     devices = {devices[1]};
     check_error(best(""), errc::no_device, "no Test device is usable");
+    devices[0].note({errc::driver_failure, "a query failed", -5});
+    check_error(best(""), errc::driver_failure, "Old GPU 10: a query failed");
     devices.clear();
     check_error(best(""), errc::no_device, "there is no Test device");
 }

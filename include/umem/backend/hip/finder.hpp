@@ -27,17 +27,19 @@ struct device_finder<Backend> {
         const driver_status counted = hip_keeping_error(hip_call::often_fails, [&] {
             return driver_status{"hipGetDeviceCount", hipGetDeviceCount(&count)};
         });
-        if (counted.code != hipSuccess) {
+        if (counted.code == hipErrorNoDevice || counted.code == hipErrorInvalidDevice ||
+            counted.code == hipErrorInsufficientDriver) {
             return fail_with(errc::no_device, counted.code, "there is no HIP device: ",
                              hip_checked(counted).error().message().c_str());
         }
+        UMEM_TRY(hip_checked(counted));
         std::vector<found> devices;
         for (int ordinal = 0; ordinal < count; ++ordinal) {
             found& next = devices.emplace_back(found{{.is_gpu = true}, {}, ordinal});
             if (const result<hip_facts> facts = hip_read_facts(ordinal)) {
                 next.name = facts.value().properties.name;
             } else {
-                next.flaw = facts.error().message();
+                next.note(facts.error());
             }
         }
         return devices;

@@ -23,11 +23,13 @@ struct device_finder<Backend> {
     static constexpr const char* driver_name = "Level Zero";
 
     static result<std::vector<found>> list() {
-        if (const ze_result_t code = zeInit(ZE_INIT_FLAG_GPU_ONLY); code != ZE_RESULT_SUCCESS) {
+        const ze_result_t code = zeInit(ZE_INIT_FLAG_GPU_ONLY);
+        if (code == ZE_RESULT_ERROR_UNINITIALIZED) {
             return fail_with(errc::no_device, static_cast<int>(code),
                              "there is no Level Zero device: ",
                              ze_checked("zeInit", code).error().message().c_str());
         }
+        UMEM_TRY(ze_checked("zeInit", code));
         const auto drivers = ze_list("zeDriverGet", ze_driver_handle_t{}, zeDriverGet);
         UMEM_TRY(drivers);
         std::vector<found> devices;
@@ -42,7 +44,7 @@ struct device_finder<Backend> {
                     next.flaw =
                         compute_group(facts) == facts.groups.size() ? "it runs no kernels" : "";
                 } else {
-                    next.flaw = offered.error().message();
+                    next.note(offered.error());
                 }
             }
         }

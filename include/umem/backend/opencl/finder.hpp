@@ -35,12 +35,12 @@ struct device_finder<Backend> {
                 // One broken driver must not hide the others.
                 found& broken = devices.emplace_back();
                 broken.name = "a platform";
-                broken.flaw = opencl_checked("clGetDeviceIDs", listed).error().message();
+                broken.note(opencl_checked("clGetDeviceIDs", listed).error());
             }
             for (cl_device_id id : ids) {
                 found& next = devices.emplace_back(found{{}, platform, id});
                 if (const result<void> described = describe(next); !described) {
-                    next.flaw = described.error().message();
+                    next.note(described.error());
                 }
             }
         }
@@ -94,6 +94,7 @@ private:
         UMEM_TRY(opencl_checked("clGetPlatformInfo", opencl_info(clGetPlatformInfo, device.platform,
                                                                  CL_PLATFORM_NAME, text)));
         device.platform_name.assign(text.begin(), std::find(text.begin(), text.end(), '\0'));
+        device.nickname = device.platform_name == "Portable Computing Language" ? "pocl" : "";
         const auto& kinds = offered.value().kinds;
         if (std::none_of(kinds.begin(), kinds.end(), [](auto kind) { return kind.available; })) {
             device.flaw = "it has neither SVM nor USM";

@@ -3,6 +3,11 @@
 namespace self_test {
 namespace {
 
+auto list_of(const char* call, auto blank, auto query, auto key) {
+    const auto read = [&](auto* count, auto* items) { return query(key, count, items); };
+    return umem::detail::ze_list(call, blank, read).value();
+}
+
 TEST_CASE("a device reports its profile") {
     const std::string name = GENERATE("discrete", "minimal", "integrated", "paging");
     const simulator::device_profile profile = simulator::profile_named(name);
