@@ -7,7 +7,7 @@
 namespace umem {
 
 /// What an allocator or a memory resource throws when its heap has no room.
-class bad_alloc : public std::bad_alloc {
+class [[gnu::visibility("default")]] bad_alloc : public std::bad_alloc {
 public:
     explicit bad_alloc(const umem::error& failure) : error_(failure) {}
 

@@ -2,36 +2,16 @@
 
 #include <umem/detail/host_memory.hpp>
 #include <umem/detail/ref.hpp>
+#include <umem/errc.hpp>
 
 #include <cstdint>
-#include <exception>
 #include <new>
+#include <optional>
 #include <string>
+#include <system_error>
 #include <utility>
 
 namespace umem {
-
-/// Why a call failed.
-enum class errc {
-    invalid_argument = 1, ///< A null handle, a bad alignment, a range past its block.
-    unsupported,          ///< The device lacks something that the call needs.
-    too_large,            ///< The device allows no allocation of this size.
-    out_of_memory,        ///< The heap's limit, or the device's or the host's memory, is used up.
-    unknown_pointer,      ///< The pointer is not in a live block of this heap or device.
-    invalid_free,         ///< The block is already free, or the pointer is not its start.
-    overlap,              ///< The range overlaps one that is registered or mapped.
-    not_present,          ///< The range is not in the map table.
-    inside_callable,      ///< The call is not allowed inside a submit's callable or a host task.
-    driver_failure,       ///< A driver call failed.
-    work_failed,          ///< Submitted work ended in failure.
-    device_lost,          ///< The device no longer answers. Every later call says the same.
-    closed,               ///< The queue was detached, or the device shut down or abandoned.
-    capturing,            ///< The call needs a stream that is being captured into a graph.
-    view_open,            ///< A submit names a buffer that has an open view.
-    still_taken, ///< A submit failed and could not give its memory back. The next wait does.
-    no_device,   ///< `open_default` found no device that it could use.
-    io_failure,  ///< A trace's file cannot be written.
-};
 
 template <class T>
 class result;
@@ -123,15 +103,28 @@ private:
     std::uint64_t word_ = 0;
 };
 
-/// What `result::value()` throws.
-class exception : public std::exception {
+/// What `result::value()` throws. Its `code()` is the error's.
+class [[gnu::visibility("default")]] exception : public std::system_error {
 public:
-    explicit exception(const umem::error& failure) : error_(failure) {}
+    explicit exception(const umem::error& failure)
+        : system_error(base_for(failure.code())), error_(failure) {}
 
     [[nodiscard]] const char* what() const noexcept override { return error_.message().c_str(); }
     [[nodiscard]] const umem::error& error() const noexcept { return error_; }
 
 private:
+    /// The base copies its category's words. With no memory for those, it gets one that has none.
+    static std::system_error base_for(errc code) {
+        struct wordless_category : detail::errc_category {
+            [[nodiscard]] std::string message(int /*code*/) const override { return {}; }
+        };
+        static const wordless_category wordless;
+        std::optional<std::system_error> made;
+        return detail::fits_in_memory([&] { made.emplace(make_error_code(code)); })
+                   ? *made
+                   : std::system_error(static_cast<int>(code), wordless);
+    }
+
     umem::error error_;
 };
 

@@ -82,6 +82,8 @@ template <class... Parts>
         throw;
     } catch (const std::bad_alloc&) {
         return no_host_memory();
+    } catch (const exception&) {
+        throw;
     } catch (const std::system_error& refusal) {
         return fail(errc::out_of_memory, "the host cannot start a thread: ", refusal.what());
     }

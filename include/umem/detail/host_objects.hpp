@@ -16,7 +16,7 @@ namespace umem::detail {
 
 /// `heap`, unless the host cannot touch it.
 template <backend B>
-const basic_heap<B>& within_host_reach(const char* call, const basic_heap<B>& heap) {
+basic_heap<B> within_host_reach(const char* call, const basic_heap<B>& heap) {
     if (is_device_only(heap.kind())) [[unlikely]] {
         raise(out_of_host_reach(call));
     }

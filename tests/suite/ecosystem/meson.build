@@ -1,1 +1,6 @@
-suite_sources += files('allocator_test.cpp', 'open_default_test.cpp', 'unique_ptr_test.cpp')
+suite_sources += files(
+  'allocator_test.cpp',
+  'error_code_test.cpp',
+  'open_default_test.cpp',
+  'unique_ptr_test.cpp',
+)

@@ -1,6 +1,7 @@
 suite_sources += files(
   'blocks_test.cpp',
   'buffers_test.cpp',
+  'ecosystem_test.cpp',
   'host_allocations.cpp',
   'lifetime_test.cpp',
   'observer_test.cpp',

@@ -165,6 +165,9 @@ void two_libraries(arguments paths) {
         runtime* shared = first->open(lasting_session().arguments(), native.handle());
         require(second->consume(*shared, first->produce(*shared, round)) == round,
                 "the second library did not get the first one's block");
+        require(second->has_code(first->make_code(umem::errc::unsupported), umem::errc::unsupported,
+                                 std::errc::not_supported),
+                "the second library does not know the first one's error code");
         int* orphan = first->produce(*shared, round + 1);
         first.unload();
         require(second->consume(*shared, orphan) == round + 1, "the block went with its library");

@@ -35,13 +35,24 @@ int consume(const runtime& shared, int* block) {
     return value;
 }
 
+bool has_code(std::error_code given, umem::errc code, std::errc condition) {
+    return given == code && given == condition;
+}
+
 void close(runtime* shared) {
     delete shared;
 }
 
 } // namespace
 
-extern "C" [[gnu::visibility("default")]] const library_calls umem_test_library{
-    open, produce, consume, close, use_whole_interface, take_missing_value};
+extern "C"
+    [[gnu::visibility("default")]] const library_calls umem_test_library{open,
+                                                                         produce,
+                                                                         consume,
+                                                                         close,
+                                                                         use_whole_interface,
+                                                                         take_missing_value,
+                                                                         umem::make_error_code,
+                                                                         has_code};
 
 } // namespace suite::programs

@@ -3,6 +3,8 @@
 
 #include "runtime.hpp"
 
+#include <system_error>
+
 namespace suite::programs {
 
 /// Each copy of the library does these with its own copy of umem's code.
@@ -13,6 +15,8 @@ struct library_calls {
     void (*close)(runtime*);
     void (*use_whole_interface)(const device_arguments&, queue_handle);
     void (*take_missing_value)();
+    std::error_code (*make_code)(umem::errc);
+    bool (*has_code)(std::error_code, umem::errc, std::errc);
 };
 
 } // namespace suite::programs

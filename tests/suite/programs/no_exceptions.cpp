@@ -2,10 +2,13 @@
 #include "no_exceptions.hpp"
 #include "../platform/facts.hpp"
 
+#include <umem/allocator.hpp>
 #include <umem/any_heap.hpp>
 #include <umem/copier.hpp>
 #include <umem/environment.hpp>
 #include <umem/map_table.hpp>
+#include <umem/memory_resource.hpp>
+#include <umem/unique_ptr.hpp>
 
 #include <array>
 #include <cstdio>
@@ -18,6 +21,7 @@
 #endif
 
 // So that a member which is added later is compiled too.
+template class umem::allocator<int, suite::backend>;
 template class umem::any_heap<suite::backend>;
 template class umem::basic_heap<suite::backend>;
 template class umem::buffer<int, suite::backend>;
@@ -29,6 +33,7 @@ template class umem::host_view<int, suite::backend>;
 template class umem::map_table<suite::backend>;
 template class umem::queue<suite::backend>;
 template class umem::sync_guard<suite::backend>;
+template class umem::unique_ptr<int[], suite::backend>;
 
 namespace suite::programs {
 namespace {
@@ -212,6 +217,27 @@ void use_map_table(const runtime& r) {
     table.disassociate(&value).value();
 }
 
+void use_containers(const runtime& r) {
+    struct shape {
+        virtual ~shape() = default;
+    };
+    const auto object = umem::make_unique<shape>(r.heap).value();
+    const auto array = umem::make_unique<int[]>(r.heap, 2).value();
+    const std::vector<int, umem::allocator<int, backend>> first(2, 3, r.heap);
+    umem::memory_resource<backend> resource(r.heap);
+    const std::pmr::vector<int> second(2, 4, &resource);
+    expect(value_at(r.queue, first.data()) + value_at(r.queue, second.data()) == 7,
+           "the device sees containers");
+    expect(r.gpu.find(object.get()) && array[1] == 0, "objects are made in the heap");
+}
+
+void use_default_device(const runtime& r) {
+    const auto gpu = umem::open_default<backend>(r.gpu.capabilities().name).value();
+    gpu.queue.finish().value();
+    expect(umem::open_default<backend>("no such thing").error().code() == std::errc::no_such_device,
+           "a device that is not there is refused");
+}
+
 template <class Queue>
 void use_capture(const Queue& on) {
     if constexpr (facts::has_captures) {
@@ -224,8 +250,9 @@ void use_capture(const Queue& on) {
 
 void use_whole_interface(const device_arguments& chosen, queue_handle native) {
     const runtime r = open_runtime(chosen, native);
-    for (const auto use : {use_blocks, use_waits, use_policies, use_protected_pages, use_buffers,
-                           use_own_memory, use_copier, use_map_table}) {
+    for (const auto use :
+         {use_blocks, use_waits, use_policies, use_protected_pages, use_buffers, use_own_memory,
+          use_copier, use_map_table, use_containers, use_default_device}) {
         use(r);
     }
     use_capture(r.queue);
