@@ -65,6 +65,7 @@ foreach group, vendor_dep : {
 endforeach
 alias_target('headers-alone', headers_alone)
 
+subdir('compile')
 subdir('lock_free')
 subdir('suite')
 subdir('soak')

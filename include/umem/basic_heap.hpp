@@ -142,6 +142,15 @@ public:
 
     bool operator==(const basic_heap&) const = default;
 
+    /// @cond
+    template <class T>
+        requires(!buffer_element<T>)
+    misuse::wrong_buffer_element make_buffer(std::size_t, call_site = {}) const;
+    template <std::ranges::contiguous_range Values>
+        requires(!buffer_element<std::ranges::range_value_t<Values>>)
+    misuse::wrong_buffer_element make_buffer_from(const Values&, call_site = {}) const;
+    /// @endcond
+
 protected:
     /// `plan(capabilities)` is the policy.
     static result<basic_heap>

@@ -2,6 +2,7 @@
 
 #include <umem/block_info.hpp>
 #include <umem/capabilities.hpp>
+#include <umem/detail/wrapped_handle.hpp>
 #include <umem/policy/catalog.hpp>
 #include <umem/queue.hpp>
 
@@ -43,9 +44,38 @@ public:
         return adopt({}, ids);
     }
 
+    /// This and the next two take a `cl::Context`, a `cl::Device` or a list of those from Khronos's
+    /// `CL/opencl.hpp`, each in place of its C handle.
+    template <detail::wrapper_of<typename Backend::context_type> Context, class Ids>
+    static result<device> adopt(const Context& context, const Ids& ids) {
+        return adopt(context(), ids);
+    }
+
+    template <detail::wrapper_of<typename Backend::device_type> Id>
+    static result<device> adopt(Backend::context_type context, const Id& id) {
+        return adopt(context, id());
+    }
+
+    template <detail::wrappers_of<typename Backend::device_type> Ids>
+    static result<device> adopt(Backend::context_type context, const Ids& ids) {
+        std::vector<typename Backend::device_type> plain;
+        const bool listed = detail::fits_in_memory([&] {
+            for (const auto& id : ids) {
+                plain.push_back(id());
+            }
+        });
+        return listed ? adopt(context, plain) : detail::no_host_memory().from("device::adopt");
+    }
+
     /// Retains a queue of this device, or borrows it if the driver counts no references.
     /// Adopting the same queue again gives another handle to it, except for a per-thread stream.
     result<queue<Backend>> adopt(Backend::queue_type native) const;
+
+    /// The same for a `cl::CommandQueue`.
+    template <detail::wrapper_of<typename Backend::queue_type> Queue>
+    result<queue<Backend>> adopt(const Queue& native) const {
+        return adopt(native());
+    }
 
     /// The live block that holds `pointer`, in any heap. It takes no lock.
     [[nodiscard]] UMEM_HOT_MEMBER std::optional<block_info>

@@ -49,6 +49,11 @@ public:
     /// The driver's event, already flushed. It is valid while this handle is.
     [[nodiscard]] Backend::event_type native() const noexcept;
 
+    /// @cond
+    template <class Other>
+    event(const event<Other>&) = delete; // The event belongs to another backend.
+    /// @endcond
+
 private:
     friend class queue<Backend>;
     using queue_handle = detail::handle<Backend, detail::queue_state<Backend>>;

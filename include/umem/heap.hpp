@@ -39,4 +39,13 @@ result<heap<Policy<Backend>>> make_heap(const device<Backend>& owner,
     return heap<Policy<Backend>>::make(owner, options);
 }
 
+/// @cond
+template <template <class> class Policy, backend Backend>
+    requires(!policy<Policy<Backend>>)
+misuse::not_a_policy make_heap(const device<Backend>&, const heap_options& = {});
+
+template <class Policy, backend Backend>
+misuse::policy_is_not_a_template make_heap(const device<Backend>&, const heap_options& = {});
+/// @endcond
+
 } // namespace umem

@@ -29,7 +29,8 @@ template <backend Backend>
 class sync_guard;
 
 /// One pointer into each driver allocation that a submit may use: what a kernel that follows
-/// stored pointers must declare. Valid until the callable returns.
+/// stored pointers must declare. Valid until the callable returns. A use list that names a block
+/// brings only that block's slab, so name the heap.
 using indirect_pointers = std::span<void* const>;
 
 /// Makes the caller's driver calls and returns the driver's status.
@@ -42,6 +43,19 @@ concept submit_callable =
 template <class T>
 concept fill_pattern =
     std::is_trivially_copyable_v<T> && std::has_single_bit(sizeof(T)) && sizeof(T) <= 128;
+
+namespace detail {
+
+/// Two pointers to `use` are a span of them.
+template <class T>
+concept bare_use = usable<T> && !std::convertible_to<T, const use*>;
+
+struct any_uses {
+    any_uses(std::initializer_list<use> /*uses*/) {}
+    any_uses(const std::convertible_to<std::span<const use>> auto& /*uses*/) {}
+};
+
+} // namespace detail
 
 /// A driver queue that umem orders memory on, from `device::adopt`. A cheap shared handle;
 /// thread-safe. Dropping it never waits. HIP and Level Zero do not count references, so there the
@@ -165,6 +179,19 @@ public:
     [[nodiscard]] Backend::queue_type native() const noexcept;
 
     bool operator==(const queue&) const = default;
+
+    /// @cond
+    template <class Other>
+    queue(const queue<Other>&) = delete; // The queue belongs to another backend.
+
+    misuse::wrong_callable submit(misuse::anything, call_site = {}) const;
+    misuse::wrong_callable submit(detail::any_uses, misuse::anything, call_site = {}) const;
+    template <detail::bare_use Memory>
+    misuse::use_without_access submit(std::initializer_list<Memory>, misuse::anything) const;
+    misuse::wrong_host_task host_task(misuse::anything) const;
+    misuse::wrong_host_task host_task(detail::any_uses, misuse::anything) const;
+    misuse::wrong_fill_pattern fill(void*, misuse::anything, std::size_t, call_site = {}) const;
+    /// @endcond
 
 private:
     friend class device<Backend>;

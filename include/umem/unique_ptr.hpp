@@ -158,8 +158,6 @@ struct object_maker {
     template <class T, backend B, class Construct>
     UMEM_HOT static result<unique_ptr<T, B>> make(const basic_heap<B>& heap, std::size_t count,
                                                   Construct construct) {
-        static_assert(!std::is_bounded_array_v<T>,
-                      "umem: for an array, call make_unique<T[]>(heap, count)");
         using element = std::remove_cv_t<std::remove_extent_t<T>>;
         if (is_device_only(heap.kind())) [[unlikely]] {
             return out_of_host_reach("make_unique");
@@ -184,7 +182,7 @@ struct object_maker {
 /// A `T(arguments...)` in `heap`. It fails if the heap does, or if the host cannot touch it. An
 /// exception from the constructor passes through, and leaks nothing.
 template <class T, backend Backend, class... Arguments>
-    requires(!std::is_unbounded_array_v<T>)
+    requires(!std::is_array_v<T>)
 result<unique_ptr<T, Backend>> make_unique(const basic_heap<Backend>& heap,
                                            Arguments&&... arguments) {
     return detail::object_maker::make<T>(heap, 1, [&]<class Object>(Object* place) {
@@ -204,7 +202,7 @@ result<unique_ptr<T, Backend>> make_unique(const basic_heap<Backend>& heap, std:
 
 /// A default-initialised `T`, so a trivial one is not touched.
 template <class T, backend Backend>
-    requires(!std::is_unbounded_array_v<T>)
+    requires(!std::is_array_v<T>)
 result<unique_ptr<T, Backend>> make_unique_for_overwrite(const basic_heap<Backend>& heap) {
     return detail::object_maker::make<T>(heap, 1, []<class Object>(Object* place) {
         return ::new (static_cast<void*>(place)) Object;
@@ -220,5 +218,11 @@ result<unique_ptr<T, Backend>> make_unique_for_overwrite(const basic_heap<Backen
         return first;
     });
 }
+
+/// @cond
+template <class T>
+    requires std::is_bounded_array_v<T>
+misuse::array_with_bound make_unique(misuse::anything);
+/// @endcond
 
 } // namespace umem

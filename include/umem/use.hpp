@@ -1,6 +1,7 @@
 #pragma once
 
 #include <umem/access.hpp>
+#include <umem/misuse.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -18,15 +19,15 @@ concept owning_pointer = requires(const T& owner) {
     { owner.get() } -> std::same_as<typename T::element_type*>;
 };
 
-// A buffer's view is no way to name the buffer.
-template <class T>
-concept contiguous_container = requires(const T& container) {
-    { container.data() } -> std::convertible_to<const void*>;
-    container.size();
-} && !requires(T& view) { view.close(); };
-
 template <class T>
 concept heap_container = requires(const T& container) { container.get_allocator().heap().plan(); };
+
+// Only those that may lie in a heap. An ordinary vector in a use list is a mistake.
+template <class T>
+concept contiguous_container =
+    requires(const T& container) { static_cast<const void*>(container.data()); } &&
+    (heap_container<T> || requires(const T& container) { container.get_allocator().resource(); } ||
+     requires { T::extent; });
 } // namespace detail
 
 /// One entry of a submit's use list: a block, a buffer or a whole heap. It owns nothing.
@@ -49,7 +50,8 @@ public:
     template <detail::owning_pointer Owner>
     use(const Owner& owner, access mode) : use(static_cast<const void*>(owner.get()), mode) {}
 
-    /// The block of a vector, string or span, and not what its elements point to.
+    /// The block of a span, or of a vector with a umem or pmr allocator. What its elements point to
+    /// is not named.
     template <detail::contiguous_container Container>
     use(const Container& container, access mode)
         : use(static_cast<const void*>(container.data()), mode) {}
@@ -110,6 +112,13 @@ concept usable = requires(const T& memory) { use(memory, access::read); };
 [[nodiscard]] use discard(const usable auto& memory) {
     return {memory, access::discard};
 }
+
+/// @cond
+misuse::not_nameable read(misuse::anything);
+misuse::not_nameable write(misuse::anything);
+misuse::not_nameable read_write(misuse::anything);
+misuse::not_nameable discard(misuse::anything);
+/// @endcond
 
 namespace detail {
 /// With no value, every heap that is not `named_only`.

@@ -49,6 +49,19 @@ struct operand {
     bool must_not_block = false; ///< The caller's own, in a copy that umem makes under its lock.
 };
 
+namespace detail {
+// Apart from the calls, so that a compiler names a missing type without quoting all of those.
+template <class B>
+concept has_backend_types = requires {
+    typename B::context_type;
+    typename B::device_type;
+    typename B::queue_type;
+    typename B::event_type;
+    typename B::advice_type;
+    typename B::hold_type;
+};
+} // namespace detail
+
 /// A driver's calls and capabilities, with no logic. One object stands for one device, or for
 /// several of one context.
 ///
@@ -58,7 +71,7 @@ struct operand {
 /// simple driver has no use for.
 template <class B>
 concept backend =
-    std::movable<B> && std::regular<typename B::queue_type> &&
+    std::movable<B> && detail::has_backend_types<B> && std::regular<typename B::queue_type> &&
     std::semiregular<typename B::event_type> && std::default_initializable<typename B::hold_type> &&
     requires(B& driver, typename B::context_type context,
              std::span<const typename B::device_type> devices, typename B::queue_type queue,

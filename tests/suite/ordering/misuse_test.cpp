@@ -34,7 +34,7 @@ template <class Memory>
 concept can_name = requires(const Memory& memory) { umem::read(memory); };
 
 static_assert(can_name<int*> && can_name<coarse_heap>);
-static_assert(!can_name<int> && !can_name<queue>);
+static_assert(!can_name<int> && !can_name<std::vector<int>> && !can_name<queue>);
 static_assert(!can_name<umem::result<void*>>, "an allocation must be checked first");
 
 using guard_type = umem::sync_guard<backend>;
