@@ -27,11 +27,12 @@ bool run(example::place here) {
     const std::uint64_t down = after.bytes_to_host - before.bytes_to_host;
     const std::uint64_t counted = example::steps - 1;
     const std::uint64_t halos = counted * 2 * example::columns * sizeof(example::cell);
+    // Nothing at all moves on a device that shares the host's memory.
     const bool only_halos = up <= halos && down <= halos;
     std::printf("Rank %d has %u rows on %s. A step moves %" PRIu64 " B up and %" PRIu64
                 " B down (%s)\n",
                 here.rank, here.rows_of(here.rank), example::device_name(gpu.id).c_str(),
-                up / counted, down / counted, only_halos ? "only the halos" : "TOO MUCH");
+                up / counted, down / counted, only_halos ? "at most the halos" : "TOO MUCH");
 
     const std::vector<example::cell> answer = strip.gather();
     if (here.rank != 0) {

@@ -34,13 +34,10 @@ using values = std::vector<cl_uint, umem::allocator<cl_uint, umem::opencl>>;
 void search_every_key(const umem::queue<umem::opencl>& queue, const example::kernel& search,
                       const example::search_tree& tree, values& found) {
     umem::sync_guard guard{queue}; // The tree's destructor needs the heap, even after a failure.
+    // OpenCL must be told of the memory that a kernel reaches through stored pointers.
     const auto launch = [&](umem::indirect_pointers slabs) {
-        // OpenCL must be told of the memory that a kernel reaches through stored pointers.
-        const cl_int status = clSetKernelExecInfo(search.get(), CL_KERNEL_EXEC_INFO_SVM_PTRS,
-                                                  slabs.size_bytes(), slabs.data());
-        return status != CL_SUCCESS
-                   ? status
-                   : search.launch(queue.native(), found.size(), tree.root(), found.data());
+        return search.launch_reaching(slabs, queue.native(), found.size(), tree.root(),
+                                      found.data());
     };
     // With no use list: one that named only the root would leave the other nodes' slabs behind.
     queue.submit(launch).value();
