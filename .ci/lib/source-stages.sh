@@ -82,7 +82,8 @@ stage_format() {
 
 stage_shell() {
     # Every file that starts as a shell script or a shell library does.
-    grep -rlE '^#(!.*[ /](ba)?sh$| shellcheck shell=)' .ci scripts support tests | xargs shellcheck -x
+    grep -rlE '^#(!.*[ /](ba)?sh$| shellcheck shell=)' .ci examples scripts support tests |
+        xargs shellcheck -x
 }
 
 # Planting the faults takes too long for CI. This only checks that each still fits the code.
