@@ -7,7 +7,8 @@
 
 namespace umem {
 
-/// A heap whose policy is fixed at compile time, from `make_heap`. See `basic_heap`.
+/// A heap whose policy is fixed at compile time, from `make_heap`. A cheap shared handle;
+/// thread-safe. `basic_heap` says how it ends and how its calls fail.
 template <policy Policy>
 class heap : public basic_heap<typename Policy::backend_type> {
     using base = basic_heap<typename Policy::backend_type>;
@@ -30,8 +31,8 @@ private:
     explicit heap(base made) : base(std::move(made)) {}
 };
 
-/// Fails with `errc::unsupported` if the device cannot do `Policy`, naming what is missing and what
-/// would work.
+/// A new heap of `Policy`'s memory. Fails with `errc::unsupported` if the device cannot do that,
+/// naming what is missing and what would work.
 template <template <class> class Policy, backend Backend>
     requires policy<Policy<Backend>>
 result<heap<Policy<Backend>>> make_heap(const device<Backend>& owner,
