@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace umem::detail {
@@ -64,8 +65,9 @@ inline std::string describe_leaks(const block_ledger& ledger, std::size_t max_li
     if (leaks.empty()) {
         return {};
     }
-    std::stable_sort(leaks.begin(), leaks.end(), [](const leak_line& a, const leak_line& b) {
-        return a.tally.bytes > b.tally.bytes;
+    std::sort(leaks.begin(), leaks.end(), [](const leak_line& a, const leak_line& b) {
+        return std::tie(b.tally.bytes, *a.like, a.dropped) <
+               std::tie(a.tally.bytes, *b.like, b.dropped);
     });
     std::string text = join("umem: not freed: ", describe(total_from(leaks, 0)), "\n");
     for (std::size_t index = 0; index < std::min(max_lines, leaks.size()); ++index) {
