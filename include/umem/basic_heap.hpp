@@ -63,9 +63,10 @@ public:
     template <buffer_element T>
     result<buffer<T, Backend>> make_buffer(std::size_t count,
                                            call_site where = call_site::current()) const {
-        auto made = make_untyped_buffer(count, sizeof(T), alignof(T), where);
+        const auto made = make_untyped_buffer(count, sizeof(T), alignof(T), where);
         UMEM_TRY(made);
-        return detail::internals::make<buffer<T, Backend>>(std::move(made).value());
+        return detail::internals::make<buffer<T, Backend>>(
+            detail::buffer_handle<Backend>::already_counted(made.value()));
     }
 
     /// A buffer that starts as a copy of `values`.
@@ -178,7 +179,7 @@ private:
 
     [[gnu::cold, gnu::noinline]] result<void> explain_refused_free(void* pointer) const;
 
-    UMEM_HOT_MEMBER result<detail::buffer_handle<Backend>>
+    UMEM_HOT_MEMBER result<detail::buffer_state<Backend>*>
     make_untyped_buffer(std::size_t count, std::size_t element_bytes, std::size_t element_alignment,
                         call_site where) const;
 

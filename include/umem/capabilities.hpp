@@ -49,6 +49,8 @@ struct capabilities {
         total_bytes = std::min(total_bytes, other.total_bytes);
         integrated = integrated && other.integrated;
         device_kind_is_shared = device_kind_is_shared || other.device_kind_is_shared;
+        allocates_alone = allocates_alone || other.allocates_alone;
+        reads_host_early = reads_host_early || other.reads_host_early;
         protection = std::min(protection, other.protection);
         for (std::size_t index = 0; index < kinds.size(); ++index) {
             const kind_support& theirs = other.kinds[index];
@@ -67,6 +69,10 @@ struct capabilities {
     page_protection protection = page_protection::never;
     /// `memory_kind::device` is managed or pinned memory, so that several devices reach it.
     bool device_kind_is_shared = false;
+    /// No other thread may hand the driver a pointer while it allocates or frees.
+    bool allocates_alone = false;
+    /// A copy may read ordinary host memory before earlier copies have written it.
+    bool reads_host_early = false;
 };
 
 } // namespace umem

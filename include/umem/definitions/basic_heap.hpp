@@ -192,7 +192,7 @@ result<void> basic_heap<Backend>::explain_refused_free(void* pointer) const {
 }
 
 template <backend Backend>
-result<detail::buffer_handle<Backend>>
+result<detail::buffer_state<Backend>*>
 basic_heap<Backend>::make_untyped_buffer(std::size_t count, std::size_t element_bytes,
                                          std::size_t element_alignment, call_site where) const {
     return handle_.run("heap::make_buffer", [&](auto& owner, auto& state) {

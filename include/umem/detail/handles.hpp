@@ -66,7 +66,7 @@ public:
 
     /// Runs `action(device, state)`, and reports a failure as coming from `call`.
     template <class Action>
-    auto run(const char* call, Action action) const;
+    UMEM_HOT_MEMBER auto run(const char* call, Action action) const;
 
     /// The same with `action(device, lock, state)`, under the device's lock.
     template <class Action>

@@ -33,10 +33,21 @@ void pose_as_nvidia(bool posing) {
     layer().poses_as_nvidia = posing;
 }
 
+void read_sources_early(bool early) {
+    const std::lock_guard lock{state().mutex};
+    layer().reads_early = early;
+}
+
+void hold_allocations(bool held) {
+    const std::lock_guard lock{state().mutex};
+    layer().holds_allocations = held;
+    layer().let_go.notify_all();
+}
+
 void hold_maps(bool held) {
     const std::lock_guard lock{state().mutex};
     layer().holds_maps = held;
-    layer().maps_let_go.notify_all();
+    layer().let_go.notify_all();
 }
 
 std::size_t held_maps() {
@@ -54,8 +65,10 @@ void reset_own_settings() {
     layer().version = newest_version;
     layer().embedded = false;
     layer().poses_as_nvidia = nvidia_by_default();
+    layer().reads_early = false;
+    layer().holds_allocations = false;
     layer().holds_maps = false;
-    layer().maps_let_go.notify_all();
+    layer().let_go.notify_all();
 }
 
 } // namespace strict

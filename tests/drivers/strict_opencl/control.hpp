@@ -20,6 +20,14 @@ void hide_long_integers(bool hidden);
 /// while a kernel that was given it runs. UMEM_STRICT_VENDOR=NVIDIA makes this the default.
 void pose_as_nvidia(bool posing);
 
+/// As NVIDIA's driver does, reads a copy's source in host memory as soon as no unset user event
+/// lies before the copy.
+void read_sources_early(bool early);
+
+/// While they are held, clSVMAlloc and clSVMFree do not return. As on NVIDIA, any other call that
+/// takes an SVM pointer is then a breach.
+void hold_allocations(bool held);
+
 /// While they are held, maps of SVM start but move nothing and do not end.
 void hold_maps(bool held);
 /// How many maps are being held.

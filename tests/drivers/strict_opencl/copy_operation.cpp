@@ -22,8 +22,14 @@ operation copy_operation(const copy_end& to, const copy_end& from, std::size_t r
             work.uses.push_back(end->owner);
         }
     }
-    work.judge = [written = to.svm.owner, read = from.svm.owner,
-                  bytes = row_bytes * to.rows.size()](const moment& now) {
+    const auto early = layer().reads_early && !from.svm && to.rows.size() == 1
+                           ? std::make_shared<std::vector<std::byte>>()
+                           : nullptr;
+    work.judge = [early, source = early ? row_address(from, 0) : nullptr, written = to.svm.owner,
+                  read = from.svm.owner, bytes = row_bytes * to.rows.size()](const moment& now) {
+        if (early) {
+            early->assign(source, source + bytes);
+        }
         if (read && read != written) {
             read->rules.use(now, access::read);
         }
@@ -35,7 +41,8 @@ operation copy_operation(const copy_end& to, const copy_end& from, std::size_t r
     };
     work.run = [=] {
         for (std::size_t row = 0; row < to.rows.size(); ++row) {
-            std::memcpy(row_address(to, row), row_address(from, row), row_bytes);
+            std::memcpy(row_address(to, row), early ? early->data() : row_address(from, row),
+                        row_bytes);
             if (to.svm) {
                 to.svm.owner->note_device_write({to.svm.range.offset + to.rows[row], row_bytes});
             }

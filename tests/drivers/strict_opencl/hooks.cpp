@@ -21,6 +21,9 @@ cl_int admit(std::string_view function, call_kind kind) {
         report(breach_kind::unsupported, function, " is newer than the device's OpenCL");
         return CL_INVALID_OPERATION;
     }
+    if (kind == call_kind::svm && layer().held_allocations != 0) {
+        report(breach_kind::concurrent_call, function, " overlaps an allocation or a free");
+    }
     if (kind == call_kind::infallible) {
         return CL_SUCCESS;
     }

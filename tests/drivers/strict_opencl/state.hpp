@@ -17,9 +17,12 @@ struct layer_state {
     unsigned version = newest_version;
     bool embedded = false;
     bool poses_as_nvidia = nvidia_by_default();
+    bool reads_early = false;
+    bool holds_allocations = false;
+    std::size_t held_allocations = 0;
     bool holds_maps = false;
     std::size_t held_maps = 0;
-    std::condition_variable maps_let_go;
+    std::condition_variable let_go;
 };
 
 inline layer_state& layer() {

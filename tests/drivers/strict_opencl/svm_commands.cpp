@@ -39,7 +39,7 @@ cl_int enqueue_map(cl_command_queue queue, cl_bool blocking, cl_map_flags flags,
     };
     const auto run = [=] {
         ++layer().held_maps;
-        sleep_until(layer().maps_let_go, [] { return !layer().holds_maps; });
+        sleep_until(layer().let_go, [] { return !layer().holds_maps; });
         --layer().held_maps;
         mapped.owner->map(mapped.range, download);
         return CL_COMPLETE;

@@ -8,7 +8,14 @@
 namespace strict {
 namespace {
 
+void stay_while_held() {
+    ++layer().held_allocations;
+    sleep_until(layer().let_go, [] { return !layer().holds_allocations; });
+    --layer().held_allocations;
+}
+
 void* svm_alloc(cl_context context, cl_svm_mem_flags flags, std::size_t size, cl_uint alignment) {
+    stay_while_held();
     const device_settings& settings = state().settings;
     const bool valid_flags = flags == 0 || flags == CL_MEM_READ_WRITE ||
                              flags == CL_MEM_READ_ONLY || flags == CL_MEM_WRITE_ONLY;
@@ -45,6 +52,7 @@ void require_freeable(const char* call, const allocation& target) {
 }
 
 void svm_free(cl_context context, void* pointer) {
+    stay_while_held();
     const char* const call = "clSVMFree";
     const allocation_ptr target = pointer != nullptr ? require_base(call, pointer) : nullptr;
     if (!target) {

@@ -3,6 +3,7 @@ opencl_suite_sources = files(
   'capabilities_test.cpp',
   'failed_work_test.cpp',
   'lesser_device_test.cpp',
+  'nvidia_test.cpp',
   'own_queue_test.cpp',
   'release_test.cpp',
 )

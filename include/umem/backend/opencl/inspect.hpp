@@ -101,7 +101,8 @@ inline result<void> add_opencl_usm(cl_device_id device, bool alone, capabilities
 
 /// Other drivers may copy through the host's pages, pin them again for each command, or protect
 /// them themselves.
-inline result<page_protection> opencl_protection(cl_device_id device) {
+/// Adds what is known of the driver, and no query tells.
+inline result<void> add_opencl_habits(cl_device_id device, capabilities& offered) {
     cl_device_type type = 0;
     cl_platform_id platform = nullptr;
     std::vector<char> vendor;
@@ -110,11 +111,13 @@ inline result<page_protection> opencl_protection(cl_device_id device) {
     UMEM_TRY(opencl_checked("clGetPlatformInfo",
                             opencl_info(clGetPlatformInfo, platform, CL_PLATFORM_VENDOR, vendor)));
     if ((type & CL_DEVICE_TYPE_CPU) != 0) {
-        return page_protection::while_idle;
+        offered.protection = page_protection::while_idle;
+    } else if (std::string_view(vendor.data(), vendor.size()).starts_with("NVIDIA")) {
+        offered.protection = page_protection::always;
+        offered.allocates_alone = true; // Or a look-up of a live pointer can miss.
+        offered.reads_host_early = true;
     }
-    return std::string_view(vendor.data(), vendor.size()).starts_with("NVIDIA")
-               ? page_protection::always
-               : page_protection::never;
+    return {};
 }
 
 inline result<capabilities> opencl_capabilities(cl_device_id device, bool alone) {
@@ -128,9 +131,7 @@ inline result<capabilities> opencl_capabilities(cl_device_id device, bool alone)
                          .max_allocation_bytes = SIZE_MAX,
                          .total_bytes = clamped_size(total),
                          .integrated = unified != CL_FALSE};
-    const result<page_protection> protection = opencl_protection(device);
-    UMEM_TRY(protection);
-    offered.protection = protection.value();
+    UMEM_TRY(add_opencl_habits(device, offered));
     UMEM_TRY(add_opencl_svm(device, offered));
     UMEM_TRY(add_opencl_usm(device, alone, offered));
     return offered;

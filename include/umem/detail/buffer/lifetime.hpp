@@ -51,8 +51,9 @@ private:
     }
 };
 
+/// The new buffer has one handle, which is the caller's.
 template <backend B>
-result<buffer_handle<B>> make_buffer(device_state<B>& device, heap_state<B>& heap,
+result<buffer_state<B>*> make_buffer(device_state<B>& device, heap_state<B>& heap,
                                      std::size_t count, std::size_t element_bytes,
                                      std::size_t element_alignment, call_site where) {
     if (count > heap.max_slab / element_bytes) [[unlikely]] {
@@ -78,7 +79,7 @@ result<buffer_handle<B>> make_buffer(device_state<B>& device, heap_state<B>& hea
     heap.handles.fetch_add(1, std::memory_order_relaxed);
 
     made->handles.store(1, std::memory_order_relaxed);
-    return buffer_handle<B>::already_counted(made.release());
+    return made.release();
 }
 
 } // namespace umem::detail

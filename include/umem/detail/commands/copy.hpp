@@ -3,6 +3,7 @@
 
 #include <umem/detail/commands/command.hpp>
 #include <umem/detail/commands/copy_shape.hpp>
+#include <umem/detail/commands/early_reads.hpp>
 #include <umem/detail/ordering/wait.hpp>
 
 namespace umem::detail {
@@ -75,6 +76,15 @@ result<tick> submit_copy(device_state<B>& device, queue_state<B>& queue, const c
     const bool may_block =
         job.to.is_ordinary() || job.from.is_ordinary() ||
         !(offered.is_on_device(job.to.where.kind) || offered.is_on_device(job.from.where.kind));
+    const auto in_host_memory = [&](const located& side, const strides& on) {
+        const std::uintptr_t begin = address_of(side.where.pointer);
+        const bool matters = offered.reads_host_early && side.where.kind == memory_kind::system;
+        return range{begin, begin + (matters ? job.shape.span(on) : 0)};
+    };
+    if (const range source = in_host_memory(job.from, job.shape.from); !source.empty()) {
+        UMEM_TRY(hold_behind_downloads(device, queue, source));
+    }
+    const range target = in_host_memory(job.to, job.shape.to);
     return submit_command(
         device, queue, {job.to.named, job.from.named}, job.where, may_block, [&](B& calls) {
             if (job.shape.bytes() == 0) {
@@ -84,6 +94,9 @@ result<tick> submit_copy(device_state<B>& device, queue_state<B>& queue, const c
                 done != nullptr ? make_ref<fence_state<B>>(device.calls) : fence<B>{};
             if (began != nullptr) {
                 *began = true;
+            }
+            if (!target.empty()) {
+                note_download(device, queue, target);
             }
             typename B::event_type event{};
             const driver_status outcome =

@@ -80,8 +80,12 @@ result<void> ask_driver(device_state<B>& device, device_lock& lock, heap_state<B
     result<void> allocated;
     for (int failures = 0; failures < attempts; ++failures) {
         ++heap.counters.driver_calls;
-        allocated = device.unlocked(lock, [&] {
-            std::this_thread::sleep_for(std::chrono::microseconds(300 * failures));
+        if (failures != 0) {
+            device.unlocked(lock, [&] {
+                std::this_thread::sleep_for(std::chrono::microseconds(300 * failures));
+            });
+        }
+        allocated = resize_driver_memory(device, lock, [&] {
             return device.calls.call([&](B& calls) { return calls.allocate(memory, own); });
         });
         if (allocated || allocated.error().code() != errc::driver_failure) {

@@ -72,6 +72,14 @@ result<void> unmap_slabs(heap_state<B>& heap, queue_state<B>& lane,
     return {};
 }
 
+/// True for a mirrored range whose copy to the host has not ended, so that the mirror is still the
+/// only side that may have been used. Copying it back would also be wrong where the driver
+/// `reads_host_early`.
+template <backend B>
+bool has_current_mirror(const heap_state<B>& heap, const held_slab<B>& held) {
+    return heap.holds_mirrored_ranges() && held.awaits != nullptr && !held.awaits->windows.empty();
+}
+
 /// Enqueues the unmaps for the slabs that the submit wants. Adds those that the host must get back
 /// if the submit then fails to `undo`.
 template <backend B>
@@ -84,7 +92,7 @@ template <backend B>
     std::vector<slab*> parked; // Behind a pending wait or host task.
     for (slab* record : wanted) {
         const held_slab<B>& held = *heap.held_as(*record);
-        if (!record->mapped.empty()) {
+        if (!record->mapped.empty() && !has_current_mirror(heap, held)) {
             if (B::traits.maps == map_style::ordering && !heap.holds_mirrored_ranges()) {
                 device.to_prefetch.push_back({record, record->mapped.hull()});
             }
@@ -101,6 +109,7 @@ template <backend B>
     }
     for (slab* record : wanted) {
         held_slab<B>& held = *heap.held_as(*record);
+        record->mapped.clear(); // Only a range with a current mirror has any left.
         held.taken = true;
         held.returning = false;
     }

@@ -157,8 +157,9 @@ UMEM_HOT result<void> await_admission(device_state<B>& device, device_lock& lock
     for (backoff pace;;) {
         if (queue.is_lent()) {
             UMEM_TRY(await_turn(device, lock, queue));
-        } else if (wants_heap_of_starting_task(device) && !device.callers.includes_this_thread()) {
-            // Overlapping callables could otherwise keep a host task from ever starting.
+        } else if ((device.awaiting_callables != 0 || wants_heap_of_starting_task(device)) &&
+                   !device.callers.includes_this_thread()) {
+            // Overlapping callables could otherwise keep those who await them waiting for ever.
             device.pause(lock, pace);
         } else {
             return {};

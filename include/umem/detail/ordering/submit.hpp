@@ -78,6 +78,7 @@ private:
             reserve_open();
             queue.open();
             ++device.threads_away;
+            ++device.open_submits;
         }
         device.callers.enter(slot_);
         at_ = at;
@@ -158,6 +159,7 @@ private:
         }
         device_->callers.enter(slot_);
         ++device_->threads_away;
+        ++device_->open_submits;
         captured_ = true;
         return {};
     }
@@ -179,6 +181,7 @@ private:
             }
             device.callers.leave(slot_);
             --device.threads_away;
+            --device.open_submits;
         }
         if (outcome.code != 0) {
             error cause = device.calls.failure(errc::driver_failure, outcome);

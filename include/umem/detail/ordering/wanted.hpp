@@ -98,7 +98,7 @@ result<void> resolve(device_state<B>& device, const use_list& uses) {
         device.buffer_claims.clear();
         device.claims_moved = 0;
         device.claims_upload = false;
-        device.claims_need_care = !device.checked_heaps.empty();
+        device.claims_need_care = device.awaiting_callables != 0 || !device.checked_heaps.empty();
     }
     device.claims_host = !uses;
     if (!uses) {

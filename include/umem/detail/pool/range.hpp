@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 namespace umem::detail {
@@ -11,6 +12,15 @@ struct range {
 
     [[nodiscard]] std::size_t size() const { return end - begin; }
     [[nodiscard]] bool empty() const { return begin == end; }
+    [[nodiscard]] bool overlaps(range other) const {
+        return begin < other.end && other.begin < end;
+    }
+
+    /// The least range that holds both.
+    [[nodiscard]] range with(range other) const {
+        return empty() ? other : range{std::min(begin, other.begin), std::max(end, other.end)};
+    }
+
     bool operator==(const range&) const = default;
 };
 

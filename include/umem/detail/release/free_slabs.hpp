@@ -2,6 +2,7 @@
 #pragma once
 
 #include <umem/detail/map_state/give_back.hpp>
+#include <umem/detail/release/resize_driver.hpp>
 
 #include <vector>
 
@@ -84,11 +85,12 @@ result<void> free_slabs(device_state<B>& device, device_lock& lock, heap_state<B
         heap.tell(activity::driver_free, record->allocation_base(), record->allocation_bytes());
         device.slabs.remove(*record);
     }
-    device.unlocked(lock, [&, own = device.own_queue->native()] {
-        for (const allocation& memory : freed) {
+    const typename B::queue_type own = device.own_queue->native();
+    for (const allocation& memory : freed) {
+        resize_driver_memory(device, lock, [&] {
             device.calls.unless_abandoned([&](B& calls) { calls.free(memory, own); });
-        }
-    });
+        });
+    }
     heap.counters.reserved_bytes -= bytes;
     heap.counters.slabs -= freed.size();
     heap.counters.driver_calls += freed.size();

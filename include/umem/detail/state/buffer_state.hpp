@@ -37,11 +37,7 @@ struct buffer_use {
 
 /// The caller's memory that a buffer writes back to.
 struct buffer_origin {
-    void widen(range part) {
-        changed = changed.empty()
-                      ? part
-                      : range{std::min(changed.begin, part.begin), std::max(changed.end, part.end)};
-    }
+    void widen(range part) { changed = changed.with(part); }
 
     std::byte* data;
     bool writing_back = false;

@@ -30,9 +30,9 @@ struct buffer_claim {
 /// Everything that umem knows of one device.
 ///
 /// `mutex` guards what is not atomic. It is held across driver calls that only enqueue or query,
-/// and never across a callable, a wait, or a driver's allocate or free. A free never takes it, so a
-/// driver callback may free. Nor does dropping a handle, unless it is the last of the device or of
-/// a queue that the driver does not retain.
+/// and never across a callable or a wait, nor across a driver's allocate or free unless that must
+/// be alone. A free never takes it, so a driver callback may free. Nor does dropping a handle,
+/// unless it is the last of the device or of a queue that the driver does not retain.
 template <backend B>
 struct device_state : counted {
     /// If this fails, the caller still has `opened`.
@@ -82,7 +82,9 @@ struct device_state : counted {
 
     alignas(cache_line) device_mutex mutex;
     unsigned threads_away = 0; ///< In a call but unlocked, apart from the one with the receipt.
-    bool allocating = false;   ///< A thread is asking the driver for memory.
+    unsigned open_submits = 0; ///< Those of them that are in a callable.
+    unsigned awaiting_callables = 0; ///< Threads that hold submits back, to allocate or free.
+    bool allocating = false;         ///< A thread is asking the driver for memory.
     bool pinning = false; ///< A thread is pinning or unpinning. The driver must see no range twice.
     bool marks_next_take = false; ///< The next submit that takes memory gets a marker.
     bool tearing_down = false;

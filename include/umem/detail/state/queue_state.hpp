@@ -73,6 +73,8 @@ struct queue_state : counted, timeline<B> {
     std::uint64_t bit = 0;                 ///< Stands for this queue in a slab's `named_uses`.
     std::atomic<bool> has_ordered_frees{false}; ///< Some heap's mail may name it.
     tick last_host_use = 0; ///< The latest submit that could use ordinary host memory.
+    tick last_download = 0; ///< The latest copy into that, if the driver `reads_host_early`.
+    range downloaded;       ///< Around the addresses of those that may not have ended.
     bool is_plain = false;  ///< It needs no command of umem's around a submit.
 
     // Its places in the device's lists.

@@ -1,0 +1,107 @@
+// Where NVIDIA's driver departs from the specification. The cases that need no control of the layer
+// run on every device.
+#include "../ordering/helpers.hpp"
+
+#include <drivers/strict_opencl/control.hpp>
+
+namespace suite::ordering {
+namespace {
+
+/// Declare it before the rig.
+struct like_nvidia {
+    like_nvidia() {
+        the_session();
+        strict::pose_as_nvidia(true);
+        strict::read_sources_early(true);
+        strict::set_schedule(strict::schedule::late);
+    }
+};
+
+TEST_CASE("A copy from ordinary memory comes after the copy that wrote it") {
+    const bool crosses_queues = GENERATE(false, true);
+    const like_nvidia driver;
+    const rig r(either_order());
+    const queue second = crosses_queues ? r.make_queue() : r.main;
+    const device_heap heap = r.make_device_heap();
+    int* first = new_ints(heap);
+    int* last = new_ints(heap);
+    int between = 0;
+    for (int round = 1; round <= 50; ++round) {
+        r.main.fill(first, round, 1).value();
+        r.main.copy(&between, first, sizeof(int)).value();
+        if (crosses_queues) {
+            second.wait_for(r.main.record().value()).value();
+        }
+        second.copy(last, &between, sizeof(int)).value();
+        REQUIRE(read_back(second, last) == round);
+    }
+}
+
+TEST_CASE("Only a copy that a pending one writes to is held behind a task", "[strict]") {
+    const like_nvidia driver;
+    const rig r;
+    int* block = new_ints(r.heap);
+    std::array<int, 2> own{};
+    const std::size_t before = strict::calls("clCreateUserEvent");
+    r.main.copy(own.data(), block, sizeof(int)).value();
+    r.main.copy(block, &own[1], sizeof(int)).value();
+    r.main.finish().value();
+    r.main.copy_and_finish(block, own.data(), sizeof(int)).value();
+    CHECK(strict::calls("clCreateUserEvent") == before);
+}
+
+TEST_CASE("A range that is taken again on its way to the host keeps what kernels wrote",
+          "[strict]") {
+    const like_nvidia driver;
+    const rig r;
+    int own = 1;
+    auto* mirror = static_cast<int*>(r.heap.register_range(&own, sizeof own).value());
+    add(r.main, mirror, 10).value();
+    const event end = r.main.record().value();
+    end.wait_without_remap().value();
+    REQUIRE(end.status().value() == event_status::pending); // The copy back has begun.
+    add(r.main, mirror, 100).value();
+    r.heap.unregister_range(&own).value();
+    CHECK(own == 111);
+}
+
+TEST_CASE("Nothing hands the driver a pointer while it allocates or frees", "[strict]") {
+    const bool frees = GENERATE(false, true);
+    strict::pose_as_nvidia((the_session(), true));
+    const rig r;
+    const coarse_heap other = r.make_heap({.named_only = true});
+    int* value = new_int(r.heap, 1);
+    other.deallocate(new_ints(other)).value();
+
+    const char* call = frees ? "clSVMFree" : "clSVMAlloc";
+    const std::size_t before = strict::calls(call);
+    strict::hold_allocations(true);
+    auto resizing = elsewhere([&] { frees ? other.trim().value() : void(new_ints(other, mib)); });
+    while (strict::calls(call) == before) {
+        std::this_thread::yield();
+    }
+    auto submitting = elsewhere([&] { return add(r.main, value, 10); });
+    CHECK(is_blocked(submitting));
+    strict::hold_allocations(false);
+    resizing.get();
+    submitting.get().value();
+    r.main.finish().value();
+    CHECK(*value == 11);
+}
+
+TEST_CASE("An allocation waits for another thread's callable, but not for ever", "[strict]") {
+    strict::pose_as_nvidia((the_session(), true));
+    const rig r;
+    std::chrono::steady_clock::duration waited{};
+    const auto allocates_elsewhere = [&] {
+        const auto start = std::chrono::steady_clock::now();
+        elsewhere([&] { new_ints(r.heap); }).get();
+        waited = std::chrono::steady_clock::now() - start;
+        return success;
+    };
+    r.main.submit({}, allocates_elsewhere).value();
+    CHECK(waited >= umem::detail::patience_with_callables);
+}
+
+} // namespace
+} // namespace suite::ordering
