@@ -99,22 +99,14 @@ private:
     }
 
     void add_event(const observation& seen) {
-        switch (seen.what) {
-        case activity::begin_wait:
-            begin_item("B") += R"(,"name":"wait"})";
-            break;
-        case activity::end_wait:
-            begin_item("E") += R"(,"name":"wait"})";
-            break;
-        case activity::begin_driver_wait:
-            begin_item("B") += R"(,"name":"driver_wait"})";
-            break;
-        case activity::end_driver_wait:
-            begin_item("E") += R"(,"name":"driver_wait"})";
-            break;
-        default:
+        const activity what = seen.what;
+        const bool begins = what == activity::begin_wait || what == activity::begin_driver_wait;
+        if (!begins && what != activity::end_wait && what != activity::end_driver_wait) {
             add_instant(seen);
+            return;
         }
+        const bool outer = what == activity::begin_wait || what == activity::end_wait;
+        add(begin_item(begins ? "B" : "E"), R"(,"name":")", outer ? "wait" : "driver_wait", "\"}");
     }
 
     void add_instant(const observation& seen) {

@@ -4,10 +4,12 @@
 
 #include <umem/allocator.hpp>
 #include <umem/any_heap.hpp>
+#include <umem/block_tracker.hpp>
 #include <umem/copier.hpp>
 #include <umem/environment.hpp>
 #include <umem/map_table.hpp>
 #include <umem/memory_resource.hpp>
+#include <umem/trace.hpp>
 #include <umem/unique_ptr.hpp>
 
 #include <array>
