@@ -6,8 +6,7 @@
 #include <umem/map_table.hpp>
 
 #include <initializer_list>
-#include <iterator>
-#include <span>
+#include <ranges>
 #include <type_traits>
 
 namespace mini_omp {
@@ -64,8 +63,8 @@ public:
             }
         }
         region();
-        for (auto last = std::rbegin(maps); last != std::rend(maps); ++last) {
-            table_.exit(queue_, last->host, last->bytes, last->type).value();
+        for (const item& last : std::views::reverse(maps)) {
+            table_.exit(queue_, last.host, last.bytes, last.type).value();
         }
     }
 

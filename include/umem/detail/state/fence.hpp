@@ -26,7 +26,7 @@ public:
     }
 
     /// Before any other thread can see it.
-    void adopt(B::event_type event) {
+    void adopt(const B::event_type& event) {
         event_ = event;
         has_event_ = true;
     }
