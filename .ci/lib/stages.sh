@@ -5,10 +5,12 @@
 source "$(dirname "${BASH_SOURCE[0]}")/test-stages.sh"
 # shellcheck source=.ci/lib/source-stages.sh
 source "$(dirname "${BASH_SOURCE[0]}")/source-stages.sh"
+# shellcheck source=.ci/lib/manual-stage.sh
+source "$(dirname "${BASH_SOURCE[0]}")/manual-stage.sh"
 
 # shellcheck disable=SC2034 # .ci/run uses it
 default_stages=(tests pocl7 intel loader benchmarks isolation asan demo tsan format shell planted
-    nvidia gcc headers tidy)
+    manual nvidia gcc headers tidy)
 
 # A lane runs its stages in turn. Any stage that is not named here is in `tests`, the longest.
 lane_of() { # STAGE
@@ -16,7 +18,7 @@ lane_of() { # STAGE
     pocl7 | intel) echo drivers ;;
     asan* | demo) echo asan ;;
     tsan*) echo tsan ;;
-    format | shell | planted | nvidia | gcc | headers | tidy) echo spare ;;
+    format | shell | planted | manual | nvidia | gcc | headers | tidy) echo spare ;;
     *) echo tests ;;
     esac
 }
