@@ -76,7 +76,7 @@ class OnEachDriver(unittest.TestCase):
             self.assertEqual(mean_time(chosen), best)
 
     def test_pocl_hides_the_fault(self):
-        device = devices("--backend", "opencl", "--device", "portable computing", *EVERYTHING)[0]
+        device = devices("--backend", "opencl", "--device", "PoCL", *EVERYTHING)[0]
         self.assert_checked_and_timed(device)
         self.assertTrue(policy(device, "FineGrain")["works"])
         self.assertTrue(device["without_umem"]["right"])
@@ -119,7 +119,7 @@ class OnEachDriver(unittest.TestCase):
         ]:
             self.assertRegex(done.stdout, line)
         self.assertLessEqual(max(map(len, done.stdout.splitlines())), 100)
-        self.assertRegex(done.stderr, r"\[1/\d\] timing CoarseGrainMapped")
+        self.assertRegex(done.stderr, r"\[1/\d\] round 3 of 3, timing CoarseGrainMapped")
 
 
 class WhenThingsGoWrong(unittest.TestCase):

@@ -10,14 +10,14 @@
 
 namespace info {
 
-/// The shortest of about a tenth of a second's runs, in nanoseconds. Other programs, and a first
+/// The shortest of about 30 ms of runs, in nanoseconds. Other programs, and a first
 /// touch of the memory, only ever add time.
 inline double shortest_time(const std::function<void()>& work) {
     using clock = std::chrono::steady_clock;
-    constexpr int fewest = 5;
-    constexpr int most = 200;
+    constexpr int fewest = 3;
+    constexpr int most = 50;
     auto shortest = clock::duration::max();
-    const auto deadline = clock::now() + std::chrono::milliseconds(100);
+    const auto deadline = clock::now() + std::chrono::milliseconds(30);
     for (int runs = 0; runs < fewest || (runs < most && clock::now() < deadline); ++runs) {
         const auto start = clock::now();
         work();

@@ -47,30 +47,34 @@ inline void for_each_working(device_report& found, const char* doing,
     }
 }
 
-/// A policy that has been timed and gives the same memory. Timing both would only compare noise.
-inline const policy_findings* find_timed_twin(const device_report& found,
-                                              const umem::memory_plan& plan) {
-    for (const policy_findings& other : found.policies) {
-        if (other.bench && other.same_as.empty() && other.offer.plan.value().kind == plan.kind &&
-            other.offer.plan.value().atomics == plan.atomics) {
-            return &other;
-        }
-    }
-    return nullptr;
+/// The first policy that gives the same memory. Timing both would only compare noise.
+inline const policy_findings& first_alike(const device_report& found,
+                                          const umem::memory_plan& plan) {
+    return *std::find_if(found.policies.begin(), found.policies.end(), [&](const auto& other) {
+        const umem::result<umem::memory_plan>& theirs = other.offer.plan;
+        return theirs && theirs.value().kind == plan.kind && theirs.value().atomics == plan.atomics;
+    });
 }
 
 void bench_policies(auto& rig, std::size_t large_bytes, device_report& found) {
     if (large_bytes > found.offered->max_allocation_bytes) {
         throw std::runtime_error("the device allows no block that large; give a smaller --size");
     }
-    for_each_working(found, "timing", [&](policy_findings& policy) {
-        if (const policy_findings* twin = find_timed_twin(found, policy.offer.plan.value())) {
-            policy.same_as = twin->offer.label;
-            policy.bench = twin->bench;
-        } else {
-            policy.bench = time_policy(rig, policy.offer.asked, large_bytes);
-        }
-    });
+    // In rounds, so that a busy moment, or a clock that is still rising, decides nothing.
+    for (const char* round :
+         {"round 1 of 3, timing", "round 2 of 3, timing", "round 3 of 3, timing"}) {
+        for_each_working(found, round, [&](policy_findings& policy) {
+            const policy_findings& first = first_alike(found, policy.offer.plan.value());
+            if (&first != &policy && first.bench) {
+                policy.same_as = first.offer.label;
+                policy.bench = first.bench;
+                return;
+            }
+            timings times = time_policy(rig, policy.offer.asked, large_bytes);
+            times.keep_shortest(policy.bench.value_or(times));
+            policy.bench = times;
+        });
+    }
     found.recommended = recommend(found.policies);
 }
 

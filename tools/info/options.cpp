@@ -18,7 +18,7 @@ AutoZeroCopy would use host memory in place.
   --size MIB       the size of --bench's large block (default: 64)
   --backend NAME   only opencl, level_zero or hip
   --device NAME    only devices with this number, or with this in their name or
-                   their platform's; also gpu or cpu
+                   their platform's; also gpu, cpu or pocl
   --json           print JSON instead of tables
   --version        print umem's version
   -h, --help       print this

@@ -69,8 +69,9 @@ std::string where_it_loses(const policy_findings* chosen, const contenders& all)
 std::optional<recommendation> recommend(const std::vector<policy_findings>& policies) {
     contenders all;
     for (const policy_findings& policy : policies) {
-        if (policy.bench && policy.same_as.empty() && policy.has_one_address() &&
-            !policy.lost_a_store() && !policy.offer.asked.options.atomics) {
+        if (policy.bench && policy.error.empty() && policy.same_as.empty() &&
+            policy.has_one_address() && !policy.lost_a_store() &&
+            !policy.offer.asked.options.atomics) {
             all.push_back(&policy);
         }
     }

@@ -4,6 +4,7 @@
 #include <umem/policy/catalog.hpp>
 #include <umem/zero_copy.hpp>
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -29,6 +30,13 @@ struct timings {
     double large_trip = 0;
     double large_kernel = 0; ///< On memory that the device already has.
     std::size_t large_bytes = 0;
+
+    void keep_shortest(const timings& other) {
+        for (const auto time : {&timings::allocate_and_free, &timings::small_trip,
+                                &timings::large_trip, &timings::large_kernel}) {
+            this->*time = std::min(this->*time, other.*time);
+        }
+    }
 
     /// The kernel reads each byte and writes it.
     [[nodiscard]] double kernel_gigabytes_per_second() const {
