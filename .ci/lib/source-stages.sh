@@ -76,7 +76,7 @@ stage_nvidia() {
 }
 
 stage_format() {
-    find .ci include support tests examples benchmarks -name '*.[ch]pp' -print0 |
+    find .ci include src tools support tests examples benchmarks -name '*.[ch]pp' -print0 |
         xargs -0 clang-format-19 --dry-run --Werror
 }
 

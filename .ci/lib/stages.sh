@@ -5,12 +5,14 @@
 source "$(dirname "${BASH_SOURCE[0]}")/test-stages.sh"
 # shellcheck source=.ci/lib/source-stages.sh
 source "$(dirname "${BASH_SOURCE[0]}")/source-stages.sh"
+# shellcheck source=.ci/lib/package-stages.sh
+source "$(dirname "${BASH_SOURCE[0]}")/package-stages.sh"
 # shellcheck source=.ci/lib/manual-stage.sh
 source "$(dirname "${BASH_SOURCE[0]}")/manual-stage.sh"
 
 # shellcheck disable=SC2034 # .ci/run uses it
 default_stages=(tests pocl7 intel loader benchmarks isolation asan demo tsan format shell planted
-    manual nvidia gcc headers tidy)
+    manual nvidia gcc headers tidy info install)
 
 # A lane runs its stages in turn. Any stage that is not named here is in `tests`, the longest.
 lane_of() { # STAGE
