@@ -1,8 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
-#include <thread>
+#include <thread> // With its clocks and durations. <chrono> would add calendars to every compile.
 
 namespace umem::detail {
 

@@ -3,7 +3,6 @@
 #include <umem/backend/hip/event_homes.hpp>
 #include <umem/detail/backoff.hpp>
 
-#include <chrono>
 #include <memory>
 #include <mutex>
 #include <thread>

@@ -3,6 +3,7 @@
 
 #include <umem/backend/concept.hpp>
 #include <umem/backend/hip/api.hpp>
+#include <umem/detail/function_ref.hpp>
 
 #include <cstdint>
 #include <exception>
@@ -20,9 +21,9 @@ inline hip_call hip_call_on(hipStream_t stream) {
     return stream == hipStreamPerThread ? hip_call::per_thread : hip_call::ordinary;
 }
 
-/// False, with nothing done, if no thread can be started.
-template <class Work>
-bool run_on_new_thread(Work work) {
+/// False, with nothing done, if no thread can be started. As a template it would compile
+/// `std::thread` again for every HIP call.
+[[gnu::cold]] inline bool run_on_new_thread(function_ref<void()> work) {
     std::thread other;
 #if defined(__cpp_exceptions)
     try {

@@ -4,7 +4,7 @@
 #include <umem/backend/level_zero/api.hpp>
 
 #include <cstdint>
-#include <functional>
+#include <memory> // For std::hash, at less cost than <functional>.
 
 namespace umem {
 

@@ -2,9 +2,10 @@
 
 #include <umem/backend/concept.hpp>
 #include <umem/backend/opencl/api.hpp>
-#include <umem/detail/backoff.hpp>
 
 #include <array>
+#include <memory>
+#include <mutex>
 
 namespace umem::detail {
 
@@ -83,18 +84,18 @@ private:
         if (!opencl_is_svm(side.kind)) {
             return CL_SUCCESS;
         }
-        void* const making = side.token; // No buffer has this address.
         void* known = side.token->load(std::memory_order_acquire);
-        for (backoff pace; known == nullptr || known == making; pace.pause()) {
-            known = nullptr;
-            if (side.token->compare_exchange_strong(known, making, std::memory_order_acquire)) {
+        if (known == nullptr) {
+            const std::lock_guard lock(*making_view_);
+            known = side.token->load(std::memory_order_acquire);
+            if (known == nullptr) {
                 cl_int code = CL_SUCCESS;
                 known = clCreateBuffer(context_, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
                                        side.allocation_bytes, side.allocation_base, &code);
-                side.token->store(known, std::memory_order_release);
                 if (code != CL_SUCCESS) {
                     return code;
                 }
+                side.token->store(known, std::memory_order_release);
             }
         }
         const auto offset = static_cast<std::size_t>(static_cast<std::byte*>(side.pointer) -
@@ -104,6 +105,7 @@ private:
     }
 
     cl_context context_;
+    std::unique_ptr<std::mutex> making_view_ = std::make_unique<std::mutex>();
 };
 
 } // namespace umem::detail
