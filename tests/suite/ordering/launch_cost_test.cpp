@@ -72,6 +72,20 @@ TEST_CASE("Submits that move nothing, and the wait after a wait, cost no map", "
     CHECK(r.heap.stats().driver_calls == own_count);
 }
 
+TEST_CASE("finish_using maps behind the work, so it costs no more than finish", "[strict]") {
+    const rig r;
+    int* value = new_int(r.heap, 0);
+    const auto markers_of = [&](auto wait) {
+        add(r.main, value, 1).value();
+        const std::size_t before = strict::counts().markers;
+        wait().value();
+        return strict::counts().markers - before;
+    };
+    const std::size_t of_finish = markers_of([&] { return r.main.finish(); });
+    CHECK(markers_of([&] { return r.gpu.finish_using(value); }) <= of_finish);
+    CHECK(*value == 2);
+}
+
 TEST_CASE("A launch with no list moves slabs, not blocks", "[strict]") {
     const rig r;
     for (int block = 0; block < 1024; ++block) {

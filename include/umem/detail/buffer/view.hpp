@@ -20,7 +20,6 @@ public:
     result<void> run(call_site where) {
         buffer_state<B>& buffer = *buffer_;
         UMEM_TRY(ensure_host_side(where));
-        find_stale();
         UMEM_TRY(wait_for_work());
         UMEM_TRY(settle_uploads(*device_));
         UMEM_TRY(device_->unreported.take());
@@ -100,6 +99,7 @@ private:
         if (users.empty()) {
             return wait_for_moves();
         }
+        find_stale();
         if (device_->callers.includes_this_thread()) {
             UMEM_TRY(require_no_wait(users));
         } else if (users.size() == 1 && can_follow(users[0])) {

@@ -84,6 +84,7 @@ public:
     /// The work so far that could use a block of `record`. If that changes hands, all its heap's.
     void add_users_of(const slab& record) {
         heap_state<B>& heap = heap_of<B>(record);
+        maps_in_place_of_markers_ = true;
         add_heap(heap);
         for (heap_use<B>* user : heap.users) {
             if (const tick until = heap.stamp_of(record).last_of(*user);
@@ -191,8 +192,12 @@ private:
 
     result<void> place_fence(goal& next) {
         queue_state<B>& queue = *next.queue;
-        const bool can_enqueue =
-            next.whole_queue && queue.is_attached() && !queue.belongs_elsewhere();
+        // A new marker would be behind all that is on the queue, so maps there wait no longer.
+        const bool needs_new_marker = maps_in_place_of_markers_ && !next.end &&
+                                      !queue.has_ended(next.until) &&
+                                      !queue.has_marker_for(next.until);
+        const bool can_enqueue = (next.whole_queue || needs_new_marker) && queue.is_attached() &&
+                                 !queue.belongs_elsewhere();
         if (can_enqueue && remaps_ && queue.submitted() == next.until &&
             B::traits.maps != map_style::blocking) {
             UMEM_TRY(map_behind(next));
@@ -235,6 +240,7 @@ private:
     device_state<B>* device_;
     tick as_of_;
     bool remaps_;
+    bool maps_in_place_of_markers_ = false;
     std::uint64_t number_;
     std::vector<goal> goals_;
     ref<queue_state<B>> default_queue_; // If it is to be finished.

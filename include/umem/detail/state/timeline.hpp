@@ -170,6 +170,10 @@ public:
         }
     }
 
+    [[nodiscard]] bool has_marker_for(tick until) const {
+        return !markers_.empty() && markers_.back().covers >= until;
+    }
+
     /// The earliest fence behind the submits up to `until`, which are enqueued and have not ended.
     result<fence<B>> marker_for(tick until) {
         until = std::min(until, submitted_);
