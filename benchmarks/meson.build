@@ -21,9 +21,10 @@ harness_dep = declare_dependency(
 )
 
 # An unoptimised build only checks the programs, so they share one compiled umem. Measurements are
-# of umem as users get it by default.
+# of umem as users get it by default, unless the whole build asks otherwise.
 bench_umem = umem_compiled
-if get_option('optimization') != '0'
+wants_separate = get_option('cpp_args').contains('-DUMEM_SEPARATE_COMPILATION')
+if get_option('optimization') != '0' and not wants_separate
   bench_umem = {'opencl': umem_dep, 'level_zero': umem_dep, 'hip': umem_dep}
 endif
 opencl_bench_deps = [harness_dep, support_dep, bench_umem['opencl']]

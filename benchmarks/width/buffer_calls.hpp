@@ -32,6 +32,20 @@ void time_buffers(sheet& rows, const scene<Hand>& at) {
         const auto command = [&] { return at.command_on(buffer.device_data()); };
         at.queue.submit({umem::read_write(buffer)}, command).value();
     };
+    // Either the two sides are one memory, or the whole buffer crosses twice.
+    const bool has_two_sides =
+        buffer.host(umem::access::write).value().data() != buffer.device_data();
+    const driver_block<Hand> pinned(at.hand, {.kind = umem::memory_kind::staging}, at.bytes);
+    const baseline trip{"a round trip by hand", [&] {
+                            if (has_two_sides) {
+                                at.hand.copy(at.scratch.data(), pinned.data(), at.bytes);
+                            }
+                            at.command_on_device();
+                            if (has_two_sides) {
+                                at.hand.copy(pinned.data(), at.scratch.data(), at.bytes);
+                            }
+                            at.hand.finish();
+                        }};
     rows.compare(
         "buffer written + submit + read",
         [&] {
@@ -39,7 +53,7 @@ void time_buffers(sheet& rows, const scene<Hand>& at) {
             submit();
             keep(buffer.host(umem::access::read).value()[0]);
         },
-        at.trip_by_hand());
+        trip);
     rows.time("a view that moves nothing", [&] { keep(buffer.host(umem::access::read).value()); });
     at.finish();
 }

@@ -65,14 +65,14 @@ void time_growth(sheet& rows, const scene<Hand>& at) {
             empty.deallocate(empty.allocate(at.bytes).value()).value();
             empty.trim().value();
         },
-        at.driver_allocation());
+        at.mapped_allocation());
     rows.compare(
         "reserve + trim",
         [&] {
             empty.reserve(at.bytes, at.bytes).value();
             empty.trim().value();
         },
-        at.driver_allocation());
+        at.mapped_allocation());
 }
 
 template <class Hand>

@@ -78,8 +78,7 @@ void time_waits(sheet& rows, const scene<Hand>& at) {
     // The memory stays with the device, so these baselines map nothing.
     const auto unmapped = [&](const char* name, void (Hand::*wait)()) {
         return baseline{name, [&, wait] {
-                            hand.copy(static_cast<char*>(at.scratch.data()) + command_bytes,
-                                      at.scratch.data(), command_bytes);
+                            at.command_on_device();
                             (hand.*wait)();
                         }};
     };

@@ -88,6 +88,12 @@ struct scene {
 
     void command_by_hand() const { hand.copy(scratch.data(), own_block.data(), command_bytes); }
 
+    /// The same, with no memory that changes hands.
+    void command_on_device() const {
+        auto* const first = static_cast<std::byte*>(scratch.data());
+        hand.copy(first + command_bytes, first, command_bytes);
+    }
+
     void submit() const {
         queue.submit([&] { return command_on(block); }).value();
     }
@@ -115,6 +121,20 @@ struct scene {
     [[nodiscard]] baseline driver_allocation() const {
         return {"the driver's allocate + free",
                 [this] { keep(driver_block<Hand>(hand, plan, bytes)); }};
+    }
+
+    /// A block that the host could use, from its beginning to its end.
+    [[nodiscard]] baseline mapped_allocation() const {
+        if (!plan.needs_maps) {
+            return driver_allocation();
+        }
+        return {"allocate + map + unmap + free by hand", [this] {
+                    const driver_block<Hand> made(hand, plan, bytes);
+                    hand.map(made.data(), bytes);
+                    hand.finish();
+                    hand.unmap(made.data(), bytes);
+                    hand.finish();
+                }};
     }
 
     [[nodiscard]] baseline direct_allocation() const {
