@@ -106,7 +106,9 @@ stage_benchmarks() {
     local strict_level_zero=tests/drivers/strict_level_zero/libumem-strict-level-zero.so
     use_test_build
     scripts/bench --quick
-    build benchmarks/umem-bench-{hip,backends-strict} "$strict_level_zero"
-    ZE_ENABLE_ALT_DRIVERS=$build_dir/$strict_level_zero \
-        "$build_dir/benchmarks/umem-bench-backends-strict" --quick
+    build benchmarks/umem-bench-{hip,backends-strict,width-strict} "$strict_level_zero"
+    local -x ZE_ENABLE_ALT_DRIVERS=$build_dir/$strict_level_zero
+    "$build_dir/benchmarks/umem-bench-backends-strict" --quick
+    # The two drivers share one simulator, and this device has every policy on both.
+    UMEM_SIMULATOR=mi300x "$build_dir/benchmarks/umem-bench-width-strict" --quick
 }
