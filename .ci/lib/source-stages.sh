@@ -91,6 +91,11 @@ stage_planted() {
     scripts/plant-faults --check
 }
 
+stage_manual() {
+    CXX=clang++-19 scripts/check-manual
+    scripts/docs
+}
+
 stage_tidy() {
     use_clang_build clang
     build support/level_zero/spirv.hpp

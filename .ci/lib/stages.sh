@@ -7,8 +7,6 @@ source "$(dirname "${BASH_SOURCE[0]}")/test-stages.sh"
 source "$(dirname "${BASH_SOURCE[0]}")/source-stages.sh"
 # shellcheck source=.ci/lib/package-stages.sh
 source "$(dirname "${BASH_SOURCE[0]}")/package-stages.sh"
-# shellcheck source=.ci/lib/manual-stage.sh
-source "$(dirname "${BASH_SOURCE[0]}")/manual-stage.sh"
 
 # shellcheck disable=SC2034 # .ci/run uses it
 default_stages=(tests pocl7 intel loader benchmarks isolation asan demo tsan format shell planted
