@@ -354,6 +354,22 @@ TEST_CASE("A copy back whose wait fails still ends first, and spares attached po
     CHECK(head.next == &head);
 }
 
+TEST_CASE("A copy back does not wait for a queue that only copied a neighbour back",
+          "[map_table]") {
+    if (is_hip_hardware()) {
+        return skip("streams share hardware queues");
+    }
+    table_rig r;
+    const queue other = r.make_queue();
+    r.enter(map::to);
+    r.table.exit(other, r.host.data(), sizeof r.host, map::from).value();
+    const ordering::watched_gate shut(r);
+    stall(other, shut);
+    r.add(r.enter(map::to), 10);
+    r.exit(map::from);
+    CHECK(r.host == table_rig::ints{11, 12, 13, 14});
+}
+
 TEST_CASE("Another queue's results arrive with and without zero-copy", "[map_table]") {
     with_and_without_zero_copy([](table_rig& r) {
         const queue other = r.make_queue();

@@ -33,7 +33,7 @@ public:
         return blocks_.deallocate_on(on, block_of(entry));
     }
 
-    /// For an entry that no caller has seen. It needs no queue, since that may be what failed.
+    /// For an entry that only submits can still be using.
     void discard(const map_entry& entry) { static_cast<void>(blocks_.deallocate(block_of(entry))); }
 
     /// Attached pointers keep their device values.

@@ -217,14 +217,15 @@ private:
 
     result<void> remove(const queue<B>& on, locked_entry entry, host_range copied_back) {
         UMEM_TRY(begin_removal(entry));
-        result<void> done =
-            copied_back.size() != 0 ? storage.download(on, entry, copied_back) : result<void>{};
-        if (done) {
-            done = storage.free(on, *entry);
-        }
-        if (!done) {
+        const bool copies = copied_back.size() != 0;
+        if (result<void> done =
+                copies ? storage.download(on, entry, copied_back) : storage.free(on, *entry);
+            !done) {
             entry->state = map_entry::phase::present;
             return done;
+        }
+        if (copies) {
+            storage.discard(*entry); // A free on the finished queue would count as new work there.
         }
         entries.remove(std::move(entry));
         return {};
