@@ -37,6 +37,31 @@ TEST_CASE("A copy from ordinary memory comes after the copy that wrote it") {
     }
 }
 
+TEST_CASE("A callable or a host task may copy on what an earlier copy brought to the host") {
+    const bool in_task = GENERATE(false, true);
+    const bool crosses_queues = GENERATE(false, true);
+    const like_nvidia driver;
+    const rig r(either_order());
+    const queue second = crosses_queues ? r.make_queue() : r.main;
+    const device_heap heap = r.make_device_heap();
+    int* first = new_ints(heap);
+    int* last = new_ints(heap);
+    int between = 0;
+    r.main.fill(first, 7, 1).value();
+    r.main.copy(&between, first, sizeof(int)).value();
+    umem::result<void> copied;
+    const auto copy_on = [&] { copied = second.copy(last, &between, sizeof(int)); };
+    if (in_task) {
+        r.main.host_task({}, copy_on).value();
+    } else {
+        second.wait_for(r.main.record().value()).value();
+        second.submit({}, [&] { return copy_on(), success; }).value();
+    }
+    r.main.finish().value();
+    copied.value();
+    CHECK(read_back(second, last) == 7);
+}
+
 TEST_CASE("Only a copy that a pending one writes to is held behind a task", "[strict]") {
     const like_nvidia driver;
     const rig r;

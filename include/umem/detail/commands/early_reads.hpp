@@ -35,9 +35,8 @@ template <backend B>
     if (!pending) {
         return {};
     }
-    UMEM_TRY(device.require_outside_callable("copy from memory that a pending copy writes"));
     std::unique_ptr<task_body> body = std::make_unique<task_of<decltype(nothing)>>(nothing);
-    return enqueue_task(device, lock, queue, std::span<const use>{}, body);
+    return append_task(device, lock, queue, std::span<const use>{}, body);
 }
 
 } // namespace umem::detail

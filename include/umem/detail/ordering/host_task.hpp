@@ -116,10 +116,10 @@ result<void> count_task(device_state<B>& device, queue_state<B>& queue) {
     return {};
 }
 
+/// It waits for the callables that have its heaps, so one of those may call it only with no uses.
 template <backend B>
-result<void> enqueue_task(device_state<B>& device, device_lock& lock, queue_state<B>& queue,
-                          const use_list& uses, std::unique_ptr<task_body>& body) {
-    UMEM_TRY(device.require_outside_callable("start a host task"));
+result<void> append_task(device_state<B>& device, device_lock& lock, queue_state<B>& queue,
+                         const use_list& uses, std::unique_ptr<task_body>& body) {
     UMEM_TRY(resolve_when_enqueued(device, lock, queue, uses));
     if (!device.buffer_claims.empty()) {
         return fail(errc::invalid_argument,
@@ -149,6 +149,13 @@ result<void> enqueue_task(device_state<B>& device, device_lock& lock, queue_stat
     }
     queue.tasks.append(task);
     return counted;
+}
+
+template <backend B>
+result<void> enqueue_task(device_state<B>& device, device_lock& lock, queue_state<B>& queue,
+                          const use_list& uses, std::unique_ptr<task_body>& body) {
+    UMEM_TRY(device.require_outside_callable("start a host task"));
+    return append_task(device, lock, queue, uses, body);
 }
 
 } // namespace umem::detail
