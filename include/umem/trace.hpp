@@ -30,6 +30,9 @@ public:
 
     void notice(const observation& seen) noexcept override {
         const std::lock_guard lock(mutex_);
+        if (!has_started_) {
+            return;
+        }
         now_ = clock::now();
         add_event(seen);
         if (changes_bytes(seen.what)) {
@@ -58,7 +61,9 @@ private:
     trace_writer() = default;
 
     result<void> open(const std::string& path) {
+        const std::lock_guard lock(mutex_);
         UMEM_TRY(file_.value.open(path));
+        has_started_ = true;
         begin_item("M") += R"(,"name":"process_name","args":{"name":"umem"}})";
         file_.value.flush();
         return file_.value.status();
@@ -147,6 +152,7 @@ private:
 
     std::mutex mutex_;
     detail::unless_forked<detail::json_array_file> file_; // A child must not write the batch too.
+    bool has_started_ = false;
     clock::time_point started_at_ = clock::now();
     clock::time_point now_ = started_at_;
     clock::time_point written_at_ = started_at_;
@@ -159,8 +165,10 @@ result<std::shared_ptr<trace_writer>> start_trace(const device<Backend>& traced,
                                                   const std::string& path) {
     return detail::public_call("start_trace", [&]() -> result<std::shared_ptr<trace_writer>> {
         std::shared_ptr<trace_writer> writer(new trace_writer);
+        UMEM_TRY(traced.observe(writer)); // First, since opening empties the file.
+        detail::on_exit undo([&] { static_cast<void>(traced.stop_observing(*writer)); });
         UMEM_TRY(writer->open(path));
-        UMEM_TRY(traced.observe(writer));
+        undo.cancel();
         return writer;
     });
 }

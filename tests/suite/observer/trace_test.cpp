@@ -143,6 +143,18 @@ TEST_CASE("A trace that cannot start says why") {
     check_error(umem::start_trace(r.gpu, file.path), errc::invalid_argument, "first heap");
 }
 
+TEST_CASE("A trace that is refused leaves its file alone") {
+    const rig r;
+    const scratch_file file;
+    const fresh_device d(r);
+    const auto trace = umem::start_trace(d.gpu, file.path).value();
+    const coarse_heap heap = d.make_heap();
+    trace->flush().value();
+    const std::string before = file.text();
+    check_error(umem::start_trace(d.gpu, file.path), errc::invalid_argument, "first heap");
+    CHECK(file.text() == before);
+}
+
 TEST_CASE("A trace that runs out of room stays valid, and its flush fails") {
     const rig r;
     const scratch_file file;
