@@ -17,49 +17,59 @@ struct like_nvidia {
     }
 };
 
-TEST_CASE("A copy from ordinary memory comes after the copy that wrote it") {
-    const bool crosses_queues = GENERATE(false, true);
-    const like_nvidia driver;
-    const rig r(either_order());
-    const queue second = crosses_queues ? r.make_queue() : r.main;
-    const device_heap heap = r.make_device_heap();
+/// A number goes from `first` through ordinary memory to `last`.
+struct relay {
+    explicit relay(bool crosses_queues) : second(crosses_queues ? r.make_queue() : r.main) {}
+
+    void download(int value) {
+        r.main.fill(first, value, 1).value();
+        r.main.copy(&between, first, sizeof(int)).value();
+    }
+
+    [[nodiscard]] umem::result<void> upload() const {
+        return second.copy(last, &between, sizeof(int));
+    }
+
+    like_nvidia driver;
+    int between = 0;
+    rig r{either_order()};
+    queue second;
+    device_heap heap = r.make_device_heap();
     int* first = new_ints(heap);
     int* last = new_ints(heap);
-    int between = 0;
+};
+
+TEST_CASE("A copy from ordinary memory comes after the copy that wrote it") {
+    const bool crosses_queues = GENERATE(false, true);
+    relay path(crosses_queues);
     for (int round = 1; round <= 50; ++round) {
-        r.main.fill(first, round, 1).value();
-        r.main.copy(&between, first, sizeof(int)).value();
+        path.download(round);
         if (crosses_queues) {
-            second.wait_for(r.main.record().value()).value();
+            path.second.wait_for(path.r.main.record().value()).value();
         }
-        second.copy(last, &between, sizeof(int)).value();
-        REQUIRE(read_back(second, last) == round);
+        path.upload().value();
+        REQUIRE(read_back(path.second, path.last) == round);
     }
 }
 
 TEST_CASE("A callable or a host task may copy on what an earlier copy brought to the host") {
     const bool in_task = GENERATE(false, true);
-    const bool crosses_queues = GENERATE(false, true);
-    const like_nvidia driver;
-    const rig r(either_order());
-    const queue second = crosses_queues ? r.make_queue() : r.main;
-    const device_heap heap = r.make_device_heap();
-    int* first = new_ints(heap);
-    int* last = new_ints(heap);
-    int between = 0;
-    r.main.fill(first, 7, 1).value();
-    r.main.copy(&between, first, sizeof(int)).value();
+    relay path(GENERATE(false, true));
+    path.download(7);
     umem::result<void> copied;
-    const auto copy_on = [&] { copied = second.copy(last, &between, sizeof(int)); };
     if (in_task) {
-        r.main.host_task({}, copy_on).value();
+        path.r.main.host_task({}, [&] { copied = path.upload(); }).value();
     } else {
-        second.wait_for(r.main.record().value()).value();
-        second.submit({}, [&] { return copy_on(), success; }).value();
+        const auto upload = [&] {
+            copied = path.upload();
+            return success;
+        };
+        path.second.wait_for(path.r.main.record().value()).value();
+        path.second.submit({}, upload).value();
     }
-    r.main.finish().value();
+    path.r.main.finish().value();
     copied.value();
-    CHECK(read_back(second, last) == 7);
+    CHECK(read_back(path.second, path.last) == 7);
 }
 
 TEST_CASE("Only a copy that a pending one writes to is held behind a task", "[strict]") {
