@@ -2,7 +2,6 @@
 
 #include <umem/detail/text.hpp>
 
-#include <algorithm>
 #include <charconv>
 #include <map>
 
@@ -31,15 +30,15 @@ Exit status: 0 if all is well, 1 if umem lost a store, 2 for a wrong command lin
 
 namespace {
 
-std::size_t parse_mebibytes(std::string_view text) {
+std::size_t parse_mebibytes(std::string text) {
     constexpr std::size_t most = 4096;
-    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-    text = text.substr(0, text.find_last_not_of(' ') + 1);
+    text.erase(0, text.find_first_not_of(' '));
+    text.erase(text.find_last_not_of(' ') + 1);
     std::size_t count = 0;
     const char* end = text.data() + text.size();
     if (std::from_chars(text.data(), end, count).ptr != end || count == 0 || count > most) {
         throw usage_error("--size takes a whole number of MiB from 1 to " + std::to_string(most) +
-                          ", not \"" + std::string(text) + "\"");
+                          ", not \"" + text + "\"");
     }
     return count << 20U;
 }
