@@ -2,6 +2,7 @@
 #pragma once
 
 #include <umem/detail/map_state/live_runs.hpp>
+#include <umem/detail/map_state/settle.hpp>
 #include <umem/detail/map_state/transfers.hpp>
 
 #include <vector>

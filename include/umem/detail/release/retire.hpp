@@ -1,7 +1,7 @@
 // Keeps freed memory out of use until the work that could touch it has ended.
 #pragma once
 
-#include <umem/detail/map_state/transfers.hpp>
+#include <umem/detail/map_state/settle.hpp>
 #include <umem/detail/ordering/uses.hpp>
 
 #include <algorithm>

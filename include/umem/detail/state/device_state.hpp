@@ -5,6 +5,7 @@
 #include <umem/detail/host_memory.hpp>
 #include <umem/detail/state/caller_set.hpp>
 #include <umem/detail/state/heap_state.hpp>
+#include <umem/detail/state/lists.hpp>
 #include <umem/detail/state/own_handles.hpp>
 
 #include <thread>
@@ -185,21 +186,6 @@ void reserve_for_heap(device_state<B>& device) {
     }
 }
 
-/// Makes `list` an owner of `added`. It has room.
-template <class State>
-State& keep_in(std::vector<ref<State>>& list, const ref<State>& added) {
-    added->place = list.size();
-    return *list.emplace_back(added);
-}
-
-/// May destroy `removed`.
-template <class State>
-void remove_from(std::vector<ref<State>>& list, State& removed) {
-    list.back()->place = removed.place;
-    std::swap(list[removed.place], list.back());
-    list.pop_back();
-}
-
 /// Makes an in-order queue of umem's own, unless `made` already holds one.
 template <backend B>
 result<void> ensure_own_queue(device_state<B>& device, ref<queue_state<B>>& made) {
@@ -240,21 +226,6 @@ bool is_zero_copy(const device_state<B>& device, const void* pointer) {
 template <backend B>
 heap_state<B>& heap_of(const slab& record) {
     return static_cast<heap_state<B>&>(*record.layout.read().owner);
-}
-
-/// Out of line, since a vector's growth would crowd a fast path that seldom needs it.
-template <class T>
-[[gnu::noinline]] void append_to(std::vector<T>& list, T item) {
-    list.push_back(item);
-}
-
-/// Adds `item` to `list` unless `listed` says that it is there. Room was made when the item was.
-template <class T>
-void enlist(std::vector<T*>& list, T& item, bool& listed) {
-    if (!listed) [[unlikely]] {
-        append_to(list, &item);
-        listed = true;
-    }
 }
 
 } // namespace umem::detail

@@ -6,8 +6,9 @@
 #include <umem/detail/pool/pool.hpp>
 #include <umem/detail/state/range_table.hpp>
 #include <umem/detail/state/transfer.hpp>
+#include <umem/heap_options.hpp>
 #include <umem/heap_stats.hpp>
-#include <umem/policy/concept.hpp>
+#include <umem/memory_plan.hpp>
 
 #include <deque>
 #include <list>
