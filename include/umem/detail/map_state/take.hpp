@@ -103,7 +103,7 @@ template <backend B>
     }
     UMEM_TRY(unmap_slabs(heap, unmap_lane(device, use), ready));
     if (!parked.empty()) {
-        UMEM_TRY(ensure_own_queue(device, heap.side_queue));
+        UMEM_TRY(ensure_own_queue(device, heap.side_queue, own_queue_role::waiting));
         UMEM_TRY(order_after_transfers(heap, *heap.side_queue));
         UMEM_TRY(unmap_slabs(heap, *heap.side_queue, parked));
     }

@@ -15,8 +15,10 @@ result<void> detach(device_state<B>& device, queue_state<B>& queue) {
     }
     collect_all_frees(device); // A queue-ordered free may name it.
     if (device.calls.status() != device_status::lost) {
-        UMEM_TRY(queue.is_idle() ? result<void>{} : queue.require_not_capturing());
-        UMEM_TRY(queue.is_idle() ? result<void>{} : queue.keep_order());
+        if (!queue.is_idle()) {
+            UMEM_TRY(queue.require_not_capturing());
+            UMEM_TRY(queue.keep_order());
+        }
         UMEM_TRY(queue.cover(queue.submitted()));
     }
     device.attached.erase(queue.native());

@@ -84,7 +84,7 @@ result<heap_state<B>*> add_heap(device_state<B>& device, device_lock& lock, cons
         UMEM_TRY(tidy(device, lock, stall::past_limit));
         UMEM_TRY(device.calls.require_open());
     }
-    UMEM_TRY(ensure_own_queue(device, device.own_queue));
+    UMEM_TRY(ensure_own_queue(device, device.own_queue, own_queue_role::prompt));
     device.calls.set_probe_queue(device.own_queue->native());
     if (plan.kind == memory_kind::system) {
         device.zero_copy.store(true, std::memory_order_relaxed);

@@ -188,11 +188,10 @@ void reserve_for_heap(device_state<B>& device) {
 
 /// Makes an in-order queue of umem's own, unless `made` already holds one.
 template <backend B>
-result<void> ensure_own_queue(device_state<B>& device, ref<queue_state<B>>& made) {
+result<void> ensure_own_queue(device_state<B>& device, ref<queue_state<B>>& made,
+                              own_queue_role role) {
     if (!made) {
         typename B::queue_type queue{};
-        const own_queue_role role =
-            &made == &device.own_queue ? own_queue_role::prompt : own_queue_role::waiting;
         UMEM_TRY(device.calls.call([&](B& calls) { return calls.create_queue(queue, role); }));
         on_exit destroy(
             [&] { device.calls.unless_abandoned([&](B& calls) { calls.destroy_queue(queue); }); });
