@@ -5,7 +5,6 @@
 #include <concepts>
 #include <iterator>
 #include <optional>
-#include <utility>
 #include <vector>
 
 namespace umem {

@@ -5,7 +5,6 @@
 #include <umem/detail/text.hpp>
 
 #include <cstddef>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>

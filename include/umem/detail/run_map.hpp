@@ -2,7 +2,6 @@
 
 #include <umem/detail/pool/range.hpp>
 
-#include <algorithm>
 #include <iterator>
 #include <map>
 #include <memory>

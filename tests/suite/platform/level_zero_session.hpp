@@ -29,11 +29,6 @@ inline ze::stream_sort wanted_sort(queue_order order) {
                                                                   : ze::stream_sort::immediate;
 }
 
-/// If not, `queue_order::in_order` gives a queue on which umem adds barriers.
-inline bool has_in_order_queues() {
-    return wanted_sort(queue_order::in_order) == ze::stream_sort::in_order;
-}
-
 class session;
 
 class native_queue {

@@ -5,7 +5,6 @@
 #include <umem/backend/level_zero/lists.hpp>
 #include <umem/backend/system_memory.hpp>
 
-#include <cstdint>
 #include <span>
 
 namespace umem::detail {

@@ -4,7 +4,6 @@
 #include <umem/detail/map_table/entry_set.hpp>
 #include <umem/policy/device_only.hpp>
 
-#include <cstring>
 #include <utility>
 #include <vector>
 

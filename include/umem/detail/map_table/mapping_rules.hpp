@@ -2,6 +2,8 @@
 
 #include <umem/detail/map_table/entry_storage.hpp>
 
+#include <cstring>
+
 namespace umem::detail {
 
 inline result<host_range> checked_host_range(const void* pointer, std::size_t bytes) {

@@ -5,7 +5,6 @@
 #include <umem/use.hpp>
 
 #include <optional>
-#include <span>
 #include <vector>
 
 namespace umem::detail {

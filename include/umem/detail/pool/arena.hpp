@@ -4,11 +4,9 @@
 #include <umem/detail/pool/fit.hpp>
 #include <umem/detail/pool/slab_bins.hpp>
 
-#include <algorithm>
 #include <array>
 #include <numeric>
 #include <utility>
-#include <vector>
 
 namespace umem::detail {
 

@@ -4,7 +4,6 @@
 #include <umem/detail/release/tidy.hpp>
 
 #include <algorithm>
-#include <vector>
 
 namespace umem::detail {
 

@@ -9,7 +9,6 @@
 #include <umem/detail/state/device_mutex.hpp>
 #include <umem/detail/state/fence.hpp>
 
-#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <memory>

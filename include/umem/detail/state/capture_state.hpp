@@ -8,7 +8,6 @@
 
 #include <atomic>
 #include <map>
-#include <memory>
 #include <unordered_map>
 #include <utility>
 #include <vector>

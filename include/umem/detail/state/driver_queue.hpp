@@ -4,7 +4,6 @@
 
 #include <atomic>
 #include <optional>
-#include <span>
 #include <thread>
 
 namespace umem::detail {
