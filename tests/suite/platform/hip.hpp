@@ -4,10 +4,10 @@
 #include "backend.hpp"
 #include "gave_up.hpp"
 #include "hip_session.hpp"
+#include "host_buffer.hpp"
 
 #include <support/hip/gate.hpp>
 
-#include <cstring>
 #include <functional>
 #include <memory>
 
@@ -29,19 +29,9 @@ private:
     support::hip::owned<hipStream_t> stream_;
 };
 
-class buffer {
+class buffer : public host_buffer {
 public:
-    buffer(session& owner, std::size_t bytes) : memory_(owner.scratch.take(bytes)) {}
-
-    [[nodiscard]] void* argument() const { return memory_; }
-
-    [[nodiscard]] status read(queue_handle /*on*/, void* to, std::size_t bytes) const {
-        std::memcpy(to, memory_, bytes);
-        return success;
-    }
-
-private:
-    void* memory_;
+    buffer(session& owner, std::size_t bytes) : host_buffer(owner.scratch.take(bytes)) {}
 };
 
 class gate {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gave_up.hpp"
+#include "host_buffer.hpp"
 #include "level_zero_session.hpp"
 
 #include <control.hpp>
@@ -16,19 +17,9 @@ inline status send(queue_handle on, const ze::stream::appender& append) {
     return native_queue::of(on).commands.send(append);
 }
 
-class buffer {
+class buffer : public host_buffer {
 public:
-    buffer(session& owner, std::size_t bytes) : memory_(owner.scratch(bytes)) {}
-
-    [[nodiscard]] void* argument() const { return memory_; }
-
-    [[nodiscard]] status read(queue_handle /*on*/, void* to, std::size_t bytes) const {
-        std::memcpy(to, memory_, bytes);
-        return success;
-    }
-
-private:
-    void* memory_;
+    buffer(session& owner, std::size_t bytes) : host_buffer(owner.scratch(bytes)) {}
 };
 
 /// On a real GPU it gives up in the end: there a shut gate may hold up every queue of its engine.
