@@ -2,6 +2,7 @@
 #pragma once
 
 #include <umem/detail/ordering/wanted.hpp>
+#include <umem/detail/release/reclaim.hpp>
 
 #include <algorithm>
 #include <chrono>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <umem/detail/map_state/on_touch.hpp>
-#include <umem/detail/release/retire.hpp>
+#include <umem/detail/release/reclaim.hpp>
 
 #include <algorithm>
 #include <vector>

@@ -4,6 +4,7 @@
 #include <umem/detail/map_state/take.hpp>
 #include <umem/detail/ordering/turns.hpp>
 #include <umem/detail/ordering/wanted.hpp>
+#include <umem/detail/release/reclaim.hpp>
 
 #include <vector>
 

@@ -3,7 +3,7 @@
 
 #include <umem/detail/release/budget.hpp>
 #include <umem/detail/release/free_slabs.hpp>
-#include <umem/detail/release/retire.hpp>
+#include <umem/detail/release/reclaim.hpp>
 #include <umem/detail/release/sweep.hpp>
 
 #include <vector>
