@@ -1,7 +1,7 @@
 benchmark_dep = dependency('benchmark', include_type: 'system', required: get_option('benchmarks'))
 if not benchmark_dep.found() or not get_option('benchmarks').require(
-  run_command(read_header, 'picojson.h', check: false).returncode() == 0,
-  error_message: 'there is no picojson.h',
+  jsoncpp_dep.found(),
+  error_message: 'there is no JsonCpp',
 ).allowed()
   subdir_done()
 endif
@@ -15,7 +15,7 @@ harness_dep = declare_dependency(
     'common/json_report.cpp',
     'common/sampling.cpp',
     'common/table.cpp',
-    dependencies: benchmark_dep,
+    dependencies: [benchmark_dep, jsoncpp_dep],
   ),
   dependencies: [benchmark_dep, support_headers_dep, umem_dep],
 )

@@ -2,7 +2,7 @@
 
 #include "table.hpp"
 
-#include <picojson.h>
+#include <json/json.h>
 
 #include <cmath>
 #include <fstream>
@@ -13,7 +13,7 @@
 namespace bench {
 namespace {
 
-using json = picojson::value;
+using json = Json::Value;
 
 #ifdef __clang__
 constexpr const char* compiler = __VERSION__;
@@ -28,7 +28,7 @@ constexpr bool optimised = false;
 #endif
 
 json to_json(const std::string& text) {
-    return json(text);
+    return text;
 }
 
 json to_json(double number) {
@@ -36,35 +36,39 @@ json to_json(double number) {
 }
 
 json to_json(const verdict& judged) {
-    return json(picojson::object{{"measured", json(judged.measured)},
-                                 {"target", json(judged.target)},
-                                 {"met", json(judged.met)}});
+    json object;
+    object["measured"] = judged.measured;
+    object["target"] = judged.target;
+    object["met"] = judged.met;
+    return object;
 }
 
 json to_json(const table_row& row);
 
 template <class Element>
 json to_json(const std::vector<Element>& elements) {
-    picojson::array array;
+    json array(Json::arrayValue);
     for (const Element& element : elements) {
-        array.push_back(to_json(element));
+        array.append(to_json(element));
     }
-    return json(std::move(array));
+    return array;
 }
 
 template <class Value>
 json to_json(const std::map<std::string, Value>& values) {
-    picojson::object object;
+    json object(Json::objectValue);
     for (const auto& [name, value] : values) {
         object[name] = to_json(value);
     }
-    return json(std::move(object));
+    return object;
 }
 
 json to_json(const table_row& row) {
-    return json(picojson::object{{"cells", to_json(row.cells)},
-                                 {"verdicts", to_json(row.verdicts)},
-                                 {"result", json(row.result())}});
+    json object;
+    object["cells"] = to_json(row.cells);
+    object["verdicts"] = to_json(row.verdicts);
+    object["result"] = row.result();
+    return object;
 }
 
 std::string program_name(const std::string& path) {
@@ -76,20 +80,19 @@ std::string program_name(const std::string& path) {
 } // namespace
 
 void write_json(const std::string& file, const finished_run& run) {
-    const json report(picojson::object{
-        {"program", json(program_name(run.program_path))},
-        {"device", json(run.device)},
-        {"compiler", json(compiler)},
-        {"optimised", json(optimised)},
-        {"quick", json(quick())},
-        {"host_threads", to_json(std::thread::hardware_concurrency())},
-        {"columns", to_json(run.columns)},
-        {"rows", to_json(table_rows())},
-        {"notes", to_json(table_notes())},
-        {"readings", to_json(run.readings_by_benchmark)},
-    });
+    json report;
+    report["program"] = program_name(run.program_path);
+    report["device"] = run.device;
+    report["compiler"] = compiler;
+    report["optimised"] = optimised;
+    report["quick"] = quick();
+    report["host_threads"] = std::thread::hardware_concurrency();
+    report["columns"] = to_json(run.columns);
+    report["rows"] = to_json(table_rows());
+    report["notes"] = to_json(table_notes());
+    report["readings"] = to_json(run.readings_by_benchmark);
     std::ofstream out(file);
-    if (!(out << report.serialize(true) << std::flush)) {
+    if (!(out << report << '\n' << std::flush)) {
         throw std::runtime_error("cannot write " + file);
     }
 }

@@ -40,7 +40,6 @@ is_present() {
     catch2) pkg-config --exists catch2 ;;
     libjsoncpp-dev) pkg-config --exists jsoncpp ;;
     libbenchmark-dev) pkg-config --exists benchmark ;;
-    picojson-dev) has_header picojson.h ;;
     python3-matplotlib) plotting_python ;;
     libopenmpi-dev) pkg-config --exists ompi-cxx && command -v mpirun ;;
     libmimalloc-dev) /sbin/ldconfig -p | grep -F libmimalloc.so ;;
