@@ -79,7 +79,6 @@ void hook_buffers(cl_icd_dispatch& table) {
     STRICT_FORWARD(clEnqueueMapBuffer, CL_COMMAND_MAP_BUFFER, third_argument);
     STRICT_FORWARD(clEnqueueUnmapMemObject, CL_COMMAND_UNMAP_MEM_OBJECT, absent);
     STRICT_FORWARD(clEnqueueCopyBuffer, CL_COMMAND_COPY_BUFFER, absent);
-    STRICT_FORWARD(clEnqueueFillBuffer, CL_COMMAND_FILL_BUFFER, absent);
     STRICT_FORWARD(clEnqueueMigrateMemObjects, CL_COMMAND_MIGRATE_MEM_OBJECTS, absent);
     STRICT_FORWARD(clEnqueueNativeKernel, CL_COMMAND_NATIVE_KERNEL, absent);
 

@@ -1,4 +1,5 @@
 // Map, unmap, copy, fill and migrate.
+#include "buffer_objects.hpp"
 #include "copy_operation.hpp"
 #include "hooks.hpp"
 #include "queues.hpp"
@@ -98,32 +99,65 @@ cl_int enqueue_copy(cl_command_queue queue, cl_bool blocking, void* destination,
     return enqueue(asked, copy_operation({to, destination, {0}}, {from, source, {0}}, size));
 }
 
-cl_int enqueue_fill(cl_command_queue queue, void* pointer, const void* pattern,
-                    std::size_t pattern_size, std::size_t size, cl_uint wait_count,
-                    const cl_event* wait_list, cl_event* event) {
-    const request asked{
-        "clEnqueueSVMMemFill", CL_COMMAND_SVM_MEMFILL, queue, wait_count, wait_list, event};
+/// `start` is an address, or an offset in a buffer.
+bool require_pattern(const char* call, const void* pattern, std::size_t pattern_size,
+                     std::uintptr_t start, std::size_t size) {
     if (pattern == nullptr || !std::has_single_bit(pattern_size) || pattern_size > largest_type() ||
-        std::bit_cast<std::uintptr_t>(pointer) % pattern_size != 0 || size % pattern_size != 0) {
-        report(breach_kind::bad_fill_pattern, asked.call, " fills ", size, " bytes at ", pointer,
+        start % pattern_size != 0 || size % pattern_size != 0) {
+        report(breach_kind::bad_fill_pattern, call, " fills ", size, " bytes at ", start,
                " with a pattern of ", pattern_size);
-        return CL_INVALID_VALUE;
+        return false;
     }
-    const region filled = require_region(asked.call, pointer, size);
-    if (!filled) {
-        return CL_INVALID_VALUE;
-    }
+    return true;
+}
+
+cl_int fill_region(const request& asked, const region& filled, const void* pattern,
+                   std::size_t pattern_size) {
     const auto judge = [=](const moment& now) { filled.owner->rules.use(now, access::write); };
     const auto* const first = static_cast<const std::byte*>(pattern);
     const auto run = [=, bytes = std::vector(first, first + pattern_size)] {
         std::byte* const start = filled.device_address();
-        for (std::size_t at = 0; at < size; at += bytes.size()) {
+        for (std::size_t at = 0; at < filled.range.size; at += bytes.size()) {
             std::memcpy(start + at, bytes.data(), bytes.size());
         }
         filled.owner->note_device_write(filled.range);
         return CL_COMPLETE;
     };
     return enqueue(asked, {{filled.owner}, judge, run});
+}
+
+cl_int enqueue_fill(cl_command_queue queue, void* pointer, const void* pattern,
+                    std::size_t pattern_size, std::size_t size, cl_uint wait_count,
+                    const cl_event* wait_list, cl_event* event) {
+    const request asked{
+        "clEnqueueSVMMemFill", CL_COMMAND_SVM_MEMFILL, queue, wait_count, wait_list, event};
+    if (!require_pattern(asked.call, pattern, pattern_size, std::bit_cast<std::uintptr_t>(pointer),
+                         size)) {
+        return CL_INVALID_VALUE;
+    }
+    const region filled = require_region(asked.call, pointer, size);
+    return filled ? fill_region(asked, filled, pattern, pattern_size) : CL_INVALID_VALUE;
+}
+
+/// Refused on a buffer that is not made over SVM.
+cl_int enqueue_buffer_fill(cl_command_queue queue, cl_mem buffer, const void* pattern,
+                           std::size_t pattern_size, std::size_t offset, std::size_t size,
+                           cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
+    const request asked{
+        "clEnqueueFillBuffer", CL_COMMAND_FILL_BUFFER, queue, wait_count, wait_list, event};
+    region filled = svm_behind(asked.call, buffer);
+    if (!filled) {
+        return CL_INVALID_OPERATION;
+    }
+    if (!require_pattern(asked.call, pattern, pattern_size, offset, size)) {
+        return CL_INVALID_VALUE;
+    }
+    if (size > filled.range.size || offset > filled.range.size - size) {
+        report(breach_kind::out_of_range, asked.call, " runs past its buffer");
+        return CL_INVALID_VALUE;
+    }
+    filled.range = {filled.range.offset + offset, size};
+    return fill_region(asked, filled, pattern, pattern_size);
 }
 
 // The device copy stays where it is, so a migration has rules to obey but nothing to do.
@@ -161,6 +195,7 @@ void hook_svm_commands(cl_icd_dispatch& table) {
     STRICT_HOOK(clEnqueueSVMUnmap, enqueue_unmap, svm);
     STRICT_HOOK(clEnqueueSVMMemcpy, enqueue_copy, svm);
     STRICT_HOOK(clEnqueueSVMMemFill, enqueue_fill, svm);
+    STRICT_HOOK(clEnqueueFillBuffer, enqueue_buffer_fill, fallible);
     STRICT_HOOK(clEnqueueSVMMigrateMem, enqueue_migrate, svm);
 }
 

@@ -3,6 +3,7 @@
 #include "../ordering/helpers.hpp"
 
 #include <drivers/strict_opencl/control.hpp>
+#include <umem/detail/release/resize_driver.hpp>
 
 namespace suite::ordering {
 namespace {
@@ -83,6 +84,19 @@ TEST_CASE("Only a copy that a pending one writes to is held behind a task", "[st
     r.main.finish().value();
     r.main.copy_and_finish(block, own.data(), sizeof(int)).value();
     CHECK(strict::calls("clCreateUserEvent") == before);
+}
+
+TEST_CASE("Fills and hints avoid the calls that leak", "[strict]") {
+    const like_nvidia driver;
+    const rig r{either_order()};
+    int* block = static_cast<int*>(r.heap.allocate(4 * sizeof(int)).value());
+    std::fill_n(block, 4, 1);
+    r.main.fill(block + 1, 7, 2).value();
+    r.main.migrate(block, 4 * sizeof(int), umem::location::device).value();
+    r.main.finish().value();
+    CHECK(std::vector(block, block + 4) == std::vector{1, 7, 7, 1});
+    CHECK(strict::calls("clEnqueueSVMMemFill") == 0);
+    CHECK(strict::calls("clEnqueueSVMMigrateMem") == 0);
 }
 
 TEST_CASE("A range that is taken again on its way to the host keeps what kernels wrote",

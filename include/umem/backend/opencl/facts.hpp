@@ -20,6 +20,8 @@ struct opencl_facts {
     /// The oldest device's. The loader jumps to a later call without asking if the driver has it.
     opencl_version version{};
     bool has_svm = false;
+    /// NVIDIA's driver leaks at each SVM fill and migration, and a fill keeps its queue for ever.
+    bool leaks_svm_commands = false;
     cl_uint largest_type = sizeof(cl_long16); ///< It bounds alignments and fill patterns.
     opencl_usm_calls usm{};
 };
@@ -106,6 +108,9 @@ opencl_read_facts(cl_context context, std::span<const cl_device_id> devices, ope
     for (cl_device_id member : members) {
         UMEM_TRY(opencl_obey_member(member, facts, offered));
     }
+    const result<bool> nvidia = opencl_is_nvidia(devices.front());
+    UMEM_TRY(nvidia);
+    facts.leaks_svm_commands = nvidia.value();
     UMEM_TRY(facts.usm.load(devices.front(), offered));
     facts.has_svm = offered[memory_kind::coarse_grain].available;
     const bool copies_by_address = facts.has_svm || facts.usm.copy != nullptr;

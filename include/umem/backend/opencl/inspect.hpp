@@ -99,20 +99,25 @@ inline result<void> add_opencl_usm(cl_device_id device, bool alone, capabilities
     return add(memory_kind::usm_shared, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
 }
 
-/// Other drivers may copy through the host's pages, pin them again for each command, or protect
-/// them themselves.
-/// Adds what is known of the driver, and no query tells.
-inline result<void> add_opencl_habits(cl_device_id device, capabilities& offered) {
-    cl_device_type type = 0;
+inline result<bool> opencl_is_nvidia(cl_device_id device) {
     cl_platform_id platform = nullptr;
     std::vector<char> vendor;
-    UMEM_TRY(opencl_device_info(device, CL_DEVICE_TYPE, type));
     UMEM_TRY(opencl_device_info(device, CL_DEVICE_PLATFORM, platform));
     UMEM_TRY(opencl_checked("clGetPlatformInfo",
                             opencl_info(clGetPlatformInfo, platform, CL_PLATFORM_VENDOR, vendor)));
+    return std::string_view(vendor.data(), vendor.size()).starts_with("NVIDIA");
+}
+
+/// Adds what is known of the driver, and no query tells. Other drivers get no page protection: they
+/// may copy through the host's pages, pin them again for each command, or protect them themselves.
+inline result<void> add_opencl_habits(cl_device_id device, capabilities& offered) {
+    cl_device_type type = 0;
+    UMEM_TRY(opencl_device_info(device, CL_DEVICE_TYPE, type));
+    const result<bool> nvidia = opencl_is_nvidia(device);
+    UMEM_TRY(nvidia);
     if ((type & CL_DEVICE_TYPE_CPU) != 0) {
         offered.protection = page_protection::while_idle;
-    } else if (std::string_view(vendor.data(), vendor.size()).starts_with("NVIDIA")) {
+    } else if (nvidia.value()) {
         offered.protection = page_protection::always;
         offered.allocates_alone = true; // Or a look-up of a live pointer can miss.
         offered.reads_host_early = true;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <umem/backend/opencl/facts.hpp>
-#include <umem/backend/opencl/rect_copy.hpp>
+#include <umem/backend/opencl/svm_buffers.hpp>
 #include <umem/backend/system_memory.hpp>
 
 #include <cstdint>
@@ -20,11 +20,11 @@ inline const cl_event* opencl_list(opencl_events events) {
 }
 
 /// The OpenCL calls that differ by the kind of memory. Thread-safe.
-class opencl_memory : public opencl_rect_copy {
+class opencl_memory : public opencl_svm_buffers {
 public:
     /// `device` is null if there are several.
     opencl_memory(cl_context context, cl_device_id device, const opencl_facts& known)
-        : opencl_rect_copy(context), context_(context), device_(device), facts_(known) {}
+        : opencl_svm_buffers(context), context_(context), device_(device), facts_(known) {}
 
     /// A device without 64-bit integers takes no alignment above 64, so umem's must be checked.
     driver_status allocate(allocation& memory, cl_command_queue own) const {
@@ -68,6 +68,9 @@ public:
 
     driver_status fill(cl_command_queue queue, const operand& to,
                        std::span<const std::byte> pattern, std::size_t bytes) const {
+        if (facts_.leaks_svm_commands && opencl_is_svm(to.kind)) {
+            return fill_buffer(queue, to, pattern, bytes);
+        }
         const bool usm = opencl_is_usm(to.kind);
         return {usm ? "clEnqueueMemFillINTEL" : "clEnqueueSVMMemFill",
                 (usm ? facts_.usm.fill : clEnqueueSVMMemFill)(
@@ -78,7 +81,8 @@ public:
                           location to) const {
         const cl_mem_migration_flags flags = to == location::host ? CL_MIGRATE_MEM_OBJECT_HOST : 0;
         const void* pointer = at.pointer;
-        if (opencl_is_svm(at.kind) && facts_.version >= opencl_version{2, 1}) {
+        if (opencl_is_svm(at.kind) && facts_.version >= opencl_version{2, 1} &&
+            !facts_.leaks_svm_commands) {
             return {"clEnqueueSVMMigrateMem",
                     clEnqueueSVMMigrateMem(queue, 1, &pointer, &bytes, flags, 0, nullptr, nullptr)};
         }

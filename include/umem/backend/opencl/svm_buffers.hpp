@@ -6,6 +6,7 @@
 #include <array>
 #include <memory>
 #include <mutex>
+#include <span>
 
 namespace umem::detail {
 
@@ -20,10 +21,10 @@ inline bool opencl_is_svm(memory_kind kind) {
            kind == memory_kind::device;
 }
 
-/// OpenCL's 2D copies. Thread-safe.
-class opencl_rect_copy {
+/// The commands that go through a buffer over SVM. Thread-safe.
+class opencl_svm_buffers {
 public:
-    explicit opencl_rect_copy(cl_context context) : context_(context) {}
+    explicit opencl_svm_buffers(cl_context context) : context_(context) {}
 
     /// Only buffers have 2D copies. SVM can back a buffer and USM cannot, and within one buffer
     /// the pitches must agree.
@@ -70,6 +71,18 @@ public:
                                         row_bytes, 0, nullptr, nullptr);
         }
         return {"clEnqueueSVMMemcpy", by_row};
+    }
+
+protected:
+    driver_status fill_buffer(cl_command_queue queue, const operand& to,
+                              std::span<const std::byte> pattern, std::size_t bytes) const {
+        buffer_view target;
+        if (const cl_int code = view(to, target); code != CL_SUCCESS) {
+            return {"clCreateBuffer", code};
+        }
+        return {"clEnqueueFillBuffer",
+                clEnqueueFillBuffer(queue, target.buffer, pattern.data(), pattern.size(),
+                                    target.origin[0], bytes, 0, nullptr, nullptr)};
     }
 
 private:
