@@ -4,6 +4,8 @@
 #include <umem/detail/map_table/entry_set.hpp>
 #include <umem/policy/device_only.hpp>
 
+#include <list>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -78,6 +80,12 @@ public:
 private:
     using attachments = std::vector<std::pair<std::uintptr_t, void*>>;
 
+    /// A driver that fails every wait may read a copy's source after its call has returned.
+    struct abandoned_copies {
+        spin_lock lock;
+        std::list<attachments> sources;
+    };
+
     /// A range that starts inside a struct keeps its members aligned.
     static std::size_t padding_of(const map_entry& entry) {
         return entry.host.begin %
@@ -141,22 +149,29 @@ private:
     }
 
     /// `device` is where `part` begins.
-    static result<void> write_pointers(const queue<B>& on, std::byte* device, host_range part,
-                                       const attachments& pointers) {
+    result<void> write_pointers(const queue<B>& on, std::byte* device, host_range part,
+                                const attachments& pointers) {
         if (pointers.empty()) {
             return {};
         }
-        return with_copies(on, [&](awaited_copies<B>& copies) -> result<void> {
-            for (const auto& [at, value] : pointers) {
+        std::list<attachments> sources{pointers};
+        result<void> written = with_copies(on, [&](awaited_copies<B>& copies) -> result<void> {
+            for (const auto& [at, value] : sources.front()) {
                 void* target = reinterpret_cast<void*>(address_of(device) + (at - part.begin));
                 UMEM_TRY(copies.add(target, static_cast<const void*>(&value), sizeof value));
             }
             return copies.finish();
         });
+        if (!written) {
+            const std::lock_guard lock(abandoned_->lock);
+            abandoned_->sources.splice(abandoned_->sources.end(), sources);
+        }
+        return written;
     }
 
     heap<DeviceOnly<B>> blocks_;
     copier<B> copies_;
+    std::unique_ptr<abandoned_copies> abandoned_ = std::make_unique<abandoned_copies>();
 };
 
 } // namespace umem::detail
