@@ -89,7 +89,11 @@ if hip_dep.found()
     'launcher': find_program('env'),
     'suite': 'hip-strict',
   }
-  drivers = {'device': {'links': hip_dep, 'runs': {'suite': on_device, 'no-device': no_device}}}
+  drivers = {}
+  # Other headers may name calls that the installed runtime lacks.
+  if hip_is_nvidia or get_option('hip_headers') == ''
+    drivers = {'device': {'links': hip_dep, 'runs': {'suite': on_device, 'no-device': no_device}}}
+  endif
   if not hip_is_nvidia
     runs = {}
     foreach run, machine : {

@@ -1,5 +1,7 @@
 #include "trial.hpp"
 
+#include "../pool/helpers.hpp"
+
 namespace suite::faults {
 namespace {
 
@@ -185,7 +187,8 @@ bool trial::conclude(bool completed) {
     heap.trim().value();
     if (completed) {
         CHECK(heap.stats().live_bytes == 0);
-        CHECK(heap.stats().reserved_bytes == 0);
+        // A destructor that gave up may have left a copy running, and a trim does not wait.
+        CHECK((is_lasting() ? pool::trims_to_nothing(heap) : heap.stats().reserved_bytes == 0));
     }
     return struck_;
 }

@@ -7,6 +7,9 @@
 namespace suite {
 
 TEST_CASE("Mixed work on several threads keeps every byte and leaks nothing", "[soak]") {
+    if (!rig().has_coarse_memory()) {
+        return skip(no_coarse_memory);
+    }
     constexpr std::size_t steps_in_a_shift = 150;
     const strict_audit audit;
     soak::crew<backend> crew(3, 1, 512 * kib);
