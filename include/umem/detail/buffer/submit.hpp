@@ -93,8 +93,10 @@ UMEM_HOT result<void> prepare_buffers(device_state<B>& device, queue_state<B>& q
 template <backend B>
 UMEM_HOT void reserve_buffers(device_state<B>& device, queue_state<B>& queue) {
     reserve_for(queue.latest_buffers, device.buffer_claims.size());
-    for (const auto [buffer, mode] : device.buffer_claims) {
-        use_of(*buffer, queue);
+    if (device.claims_user != &queue) {
+        for (const auto [buffer, mode] : device.buffer_claims) {
+            use_of(*buffer, queue);
+        }
     }
 }
 

@@ -42,6 +42,9 @@ UMEM_HOT bool try_claim_buffer(device_state<B>& device, const use& named) {
             add_claim(device, buffer->blocks(), buffer->device_slab);
         }
         device.claims_need_care = true;
+        const queue_state<B>* user = buffer->uses.only().queue.get();
+        device.claims_user =
+            device.buffer_claims.empty() || user == device.claims_user ? user : nullptr;
         push_claim(device.buffer_claims, {buffer, named.mode()});
         buffer->claimed_after = device.clock;
         device.claims_moved = std::max(device.claims_moved, buffer->moved);

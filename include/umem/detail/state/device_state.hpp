@@ -129,8 +129,10 @@ struct device_state : counted {
     // Scratch space, so that hot paths do not allocate. Not valid across an unlock.
     std::vector<claim<B>> claims;
     std::vector<buffer_claim<B>> buffer_claims;
-    tick claims_moved = 0;         ///< The latest `moved` of those buffers.
-    bool claims_upload = false;    ///< One of them may need an upload.
+    tick claims_moved = 0;      ///< The latest `moved` of those buffers.
+    bool claims_upload = false; ///< One of them may need an upload.
+    /// The queue that is the only user of each of them, if there is one.
+    const queue_state<B>* claims_user = nullptr;
     bool claims_need_care = false; ///< They may include a buffer or a checked heap.
     bool claims_host = false;      ///< The claims may include memory that umem knows nothing of.
     std::vector<heap_state<B>*> wanted_heaps;
