@@ -41,7 +41,10 @@ void note_loss() {
 
 bool take_work_failure() {
     std::size_t& countdown = state().settings.failure.work_countdown;
-    return countdown != 0 && --countdown == 0;
+    if (countdown == 0) {
+        return false;
+    }
+    return --countdown == 0;
 }
 
 } // namespace strict
