@@ -1,4 +1,4 @@
-// The spin lock, the device lock's receipt and reference counts.
+// The spin lock and its pauses, the device lock's receipt and reference counts.
 #include "stress.hpp"
 
 #include <umem/detail/ref.hpp>
@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <barrier>
+#include <chrono>
 #include <mutex>
 
 namespace lock_free {
@@ -30,6 +31,16 @@ TEST_CASE("A spin lock lets in one thread at a time") {
         }
     });
     CHECK(total == progress);
+}
+
+TEST_CASE("A pause ends however often signals interrupt it") {
+    const auto start = std::chrono::steady_clock::now();
+    constexpr std::chrono::milliseconds time{2};
+    run_threads(1, [&](std::size_t) {
+        prctl(PR_SET_TIMERSLACK, 1'000'000); // Far more than passes between two signals.
+        nap(time);
+    });
+    CHECK(std::chrono::steady_clock::now() - start >= time);
 }
 
 TEST_CASE("A submit is seen to end only after its receipt is back") {

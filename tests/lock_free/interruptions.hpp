@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -14,8 +15,12 @@ namespace lock_free {
 class interruptions {
 public:
     interruptions() {
+        // Each restart of an interrupted sleep adds the slack, by default more than the time to the
+        // next interruption, so that the sleep would never end.
+        prctl(PR_SET_TIMERSLACK, 1);
+
         struct sigaction action{};
-        action.sa_handler = nap;
+        action.sa_handler = doze;
         action.sa_flags = SA_RESTART;
         sigaction(SIGALRM, &action, nullptr);
 
@@ -39,9 +44,9 @@ private:
         timer_settime(timer_, 0, &once, nullptr);
     }
 
-    static void nap(int /*number*/) {
+    static void doze(int /*number*/) {
         const int saved_errno = errno;
-        const timespec briefly{.tv_sec = 0, .tv_nsec = 1'000};
+        const timespec briefly{.tv_sec = 0, .tv_nsec = 50'000};
         nanosleep(&briefly, nullptr);
         arm();
         errno = saved_errno;

@@ -1,9 +1,19 @@
 #pragma once
 
 #include <algorithm>
+#include <condition_variable>
+#include <mutex>
 #include <thread> // With its clocks and durations. <chrono> would add calendars to every compile.
 
 namespace umem::detail {
+
+/// Sleeps until a deadline. `sleep_for` starts again after each signal, with the kernel's timer
+/// slack added, and so never ends under a profiler that interrupts more often than that.
+inline void nap(std::chrono::microseconds time) noexcept {
+    std::mutex unshared;
+    std::unique_lock lock(unshared);
+    std::condition_variable().wait_for(lock, time, [] { return false; });
+}
 
 /// Paces a thread that waits for something that nobody signals: it yields, then sleeps ever longer.
 class backoff {
@@ -15,7 +25,7 @@ public:
             std::this_thread::yield();
         } else {
             pauses_ = std::min(pauses_, yields + longest_sleep_us);
-            std::this_thread::sleep_for(std::chrono::microseconds(pauses_ - yields));
+            nap(std::chrono::microseconds(pauses_ - yields));
         }
     }
 

@@ -1,11 +1,11 @@
 // Gets slabs from the driver.
 #pragma once
 
+#include <umem/detail/backoff.hpp>
 #include <umem/detail/growth/slab_size.hpp>
 #include <umem/detail/release/tidy.hpp>
 
 #include <chrono>
-#include <thread>
 
 namespace umem::detail {
 
@@ -81,9 +81,7 @@ result<void> ask_driver(device_state<B>& device, device_lock& lock, heap_state<B
     for (int failures = 0; failures < attempts; ++failures) {
         ++heap.counters.driver_calls;
         if (failures != 0) {
-            device.unlocked(lock, [&] {
-                std::this_thread::sleep_for(std::chrono::microseconds(300 * failures));
-            });
+            device.unlocked(lock, [&] { nap(std::chrono::microseconds(300 * failures)); });
         }
         allocated = resize_driver_memory(device, lock, [&] {
             return device.calls.call([&](B& calls) { return calls.allocate(memory, own); });
