@@ -52,7 +52,8 @@ hipError_t add_callback(stream& target, std::function<void(hipError_t)> callback
                           [returned, callback = std::move(callback)](simulator::status status) {
                               running_callbacks().insert(returned);
                               this_thread().in_callback = true;
-                              strict::unlocked([&] { callback(to_error(status)); });
+                              const hipError_t outcome = to_error(status);
+                              strict::unlocked([&] { callback(outcome); });
                               this_thread().in_callback = false;
                               running_callbacks().erase(returned);
                               simulator::raise(returned);

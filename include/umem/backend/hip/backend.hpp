@@ -22,9 +22,8 @@ public:
     using status_type = hipError_t;
     using advice_type = hipMemoryAdvise;
 
-    static constexpr driver_traits traits{.maps = map_style::blocking,
-                                          .commands_block_queue = !detail::hip_on_nvidia,
-                                          .free_waits_for_device = true};
+    static constexpr driver_traits traits{
+        .maps = map_style::blocking, .commands_block_queue = true, .free_waits_for_device = true};
 
     static result<hip> open(context_type /*none*/, std::span<const int> devices) {
         bool migrates = true;
