@@ -32,7 +32,7 @@ if run_command(read_header, 'CL/opencl.hpp', check: false).returncode() == 0
   test(
     'opencl-hpp',
     executable(
-      'umem-test-opencl-hpp',
+      'umem-opencl-hpp',
       'opencl_hpp.cpp',
       dependencies: [umem_compiled['opencl'], strict_dep],
       override_options: ['optimization=0', 'debug=false'],

@@ -17,7 +17,8 @@ void hide_long_integers(bool hidden);
 
 /// Names NVIDIA as the platform's vendor, and lets the application close pages of the SVM that it
 /// allocates from then on, as that driver does. Unlike there, an allocation is open to the host
-/// while a kernel that was given it runs. UMEM_STRICT_VENDOR=NVIDIA makes this the default.
+/// while a kernel that was given it runs. A 2D copy that reaches past 4 GiB is a breach.
+/// UMEM_STRICT_VENDOR=NVIDIA makes this the default.
 void pose_as_nvidia(bool posing);
 
 /// As NVIDIA's driver does, reads a copy's source in host memory as soon as no unset user event

@@ -3,6 +3,7 @@
 #include "copy_operation.hpp"
 #include "hooks.hpp"
 #include "queues.hpp"
+#include "state.hpp"
 
 #include <algorithm>
 
@@ -33,6 +34,10 @@ bool settle_pitches(const char* call, rect& end, const std::size_t* size) {
 
 cl_int resolve(const char* call, rect& end, const std::size_t* size, copy_end& found) {
     if (end.origin == nullptr || !settle_pitches(call, end, size)) {
+        return CL_INVALID_VALUE;
+    }
+    if (layer().poses_as_nvidia && end.origin[0] + (end.slice_pitch * size[2]) > UINT32_MAX) {
+        report(breach_kind::bad_pitch, call, " reaches past 4 GiB, which NVIDIA cuts to 32 bits");
         return CL_INVALID_VALUE;
     }
     for (std::size_t slice = 0; slice < size[2]; ++slice) {

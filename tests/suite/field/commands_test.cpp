@@ -54,6 +54,21 @@ TEST_CASE("A buffer that a list names in two modes gets the stronger of each", "
     }
 }
 
+TEST_CASE("A 2D copy may end at its allocation's last byte, short of a whole pitch", "[field]") {
+    const rig r;
+    const device_heap heap = r.make_device_heap();
+    constexpr std::size_t pitch = 16 * mib;
+    std::byte* block = new_block(heap, 2 * pitch);
+    REQUIRE(heap.stats().reserved_bytes == 2 * pitch);
+    std::byte* last_column = block + pitch - sizeof(int);
+    const std::array sent{1, 2};
+    std::array<int, 2> seen{};
+    r.main.copy({last_column, pitch}, {sent.data()}, {sizeof(int), 2}).value();
+    r.main.copy({seen.data()}, {last_column, pitch}, {sizeof(int), 2}).value();
+    r.main.finish().value();
+    CHECK(seen == sent);
+}
+
 TEST_CASE("Offsets past 4 GiB reach their own bytes of a block", "[field]") {
     const rig r;
     const device_heap heap = r.make_device_heap();

@@ -1,6 +1,6 @@
 // Where NVIDIA's driver departs from the specification. The cases that need no control of the layer
 // run on every device.
-#include "../ordering/helpers.hpp"
+#include "../field/helpers.hpp"
 
 #include <drivers/strict_opencl/control.hpp>
 #include <umem/detail/release/resize_driver.hpp>
@@ -91,12 +91,31 @@ TEST_CASE("Fills and hints avoid the calls that leak", "[strict]") {
     const rig r{either_order()};
     int* block = static_cast<int*>(r.heap.allocate(4 * sizeof(int)).value());
     std::fill_n(block, 4, 1);
+    const auto leaking_calls = [] {
+        return strict::calls("clEnqueueSVMMemFill") + strict::calls("clEnqueueSVMMigrateMem");
+    };
+    const std::size_t before = leaking_calls();
     r.main.fill(block + 1, 7, 2).value();
     r.main.migrate(block, 4 * sizeof(int), umem::location::device).value();
     r.main.finish().value();
     CHECK(std::vector(block, block + 4) == std::vector{1, 7, 7, 1});
-    CHECK(strict::calls("clEnqueueSVMMemFill") == 0);
-    CHECK(strict::calls("clEnqueueSVMMigrateMem") == 0);
+    CHECK(leaking_calls() == before);
+}
+
+TEST_CASE("A 2D copy goes row by row only if it reaches past 4 GiB", "[strict]") {
+    const std::size_t pitch = GENERATE(1U, 2U, 4U) * field::gib + 64;
+    CAPTURE(pitch);
+    const like_nvidia driver;
+    const field::fresh_pages far_apart(pitch + mib);
+    const rig r{either_order()};
+    int* rows = new_ints(r.heap, 2);
+    *far_apart.at(0) = 1;
+    *far_apart.at(pitch) = 2;
+    const std::size_t before = strict::calls("clEnqueueWriteBufferRect");
+    r.main.copy({rows}, {far_apart.at(0), pitch}, {sizeof(int), 2}).value();
+    r.main.finish().value();
+    CHECK(std::vector(rows, rows + 2) == std::vector{1, 2});
+    CHECK(strict::calls("clEnqueueWriteBufferRect") - before == (pitch < 2 * field::gib ? 1 : 0));
 }
 
 TEST_CASE("A range that is taken again on its way to the host keeps what kernels wrote",

@@ -32,6 +32,9 @@ inline constexpr cl_mem_migration_flags CL_MIGRATE_MEM_OBJECT_HOST = 1;
 
 extern "C" cl_int CL_API_CALL clEnqueueBarrierWithWaitList(cl_command_queue, cl_uint,
                                                            const cl_event*, cl_event*);
+extern "C" cl_int CL_API_CALL clEnqueueFillBuffer(cl_command_queue, cl_mem, const void*, size_t,
+                                                  size_t, size_t, cl_uint, const cl_event*,
+                                                  cl_event*);
 extern "C" cl_int CL_API_CALL clEnqueueMarkerWithWaitList(cl_command_queue, cl_uint,
                                                           const cl_event*, cl_event*);
 extern "C" cl_int CL_API_CALL clEnqueueMigrateMemINTEL(cl_command_queue, const void*, size_t,

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdint>
 #include <span>
 #include <utility>
 #include <vector>
@@ -22,6 +23,8 @@ struct opencl_facts {
     bool has_svm = false;
     /// NVIDIA's driver leaks at each SVM fill and migration, and a fill keeps its queue for ever.
     bool leaks_svm_commands = false;
+    /// How far a 2D copy may reach into a buffer or past a host pointer. NVIDIA's has 32 bits.
+    std::size_t rect_reach = SIZE_MAX;
     cl_uint largest_type = sizeof(cl_long16); ///< It bounds alignments and fill patterns.
     opencl_usm_calls usm{};
 };
@@ -78,6 +81,31 @@ inline result<void> opencl_obey_member(cl_device_id member, opencl_facts& facts,
     return {};
 }
 
+/// Adds what is known of the driver, and no query tells. Other drivers get no page protection: they
+/// may copy through the host's pages, pin them again for each command, or protect them themselves.
+inline result<void> opencl_add_habits(std::span<const cl_device_id> devices, opencl_facts& facts,
+                                      capabilities& offered) {
+    const result<std::string> vendor = opencl_platform_text(devices.front(), CL_PLATFORM_VENDOR);
+    UMEM_TRY(vendor);
+    const bool nvidia = vendor.value().starts_with("NVIDIA");
+    facts.leaks_svm_commands = nvidia;
+    facts.rect_reach = nvidia ? UINT32_MAX : SIZE_MAX;
+    offered.protection = page_protection::always;
+    for (cl_device_id device : devices) {
+        cl_device_type type = 0;
+        UMEM_TRY(opencl_device_info(device, CL_DEVICE_TYPE, type));
+        if ((type & CL_DEVICE_TYPE_CPU) != 0) {
+            offered.protection = std::min(offered.protection, page_protection::while_idle);
+        } else if (nvidia) {
+            offered.allocates_alone = true; // Or a look-up of a live pointer can miss.
+            offered.reads_host_early = true;
+        } else {
+            offered.protection = page_protection::never;
+        }
+    }
+    return {};
+}
+
 /// Only fine-grained and concurrent memory may be in use on two devices at once.
 inline void opencl_note_turns(capabilities& offered) {
     for (const memory_kind kind : {memory_kind::coarse_grain, memory_kind::device,
@@ -108,9 +136,7 @@ opencl_read_facts(cl_context context, std::span<const cl_device_id> devices, ope
     for (cl_device_id member : members) {
         UMEM_TRY(opencl_obey_member(member, facts, offered));
     }
-    const result<bool> nvidia = opencl_is_nvidia(devices.front());
-    UMEM_TRY(nvidia);
-    facts.leaks_svm_commands = nvidia.value();
+    UMEM_TRY(opencl_add_habits(devices, facts, offered));
     UMEM_TRY(facts.usm.load(devices.front(), offered));
     facts.has_svm = offered[memory_kind::coarse_grain].available;
     const bool copies_by_address = facts.has_svm || facts.usm.copy != nullptr;

@@ -90,10 +90,9 @@ private:
         UMEM_TRY(opencl_device_info(device.id, CL_DEVICE_TYPE, type));
         device.is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0;
         device.is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
-        std::vector<char> text;
-        UMEM_TRY(opencl_checked("clGetPlatformInfo", opencl_info(clGetPlatformInfo, device.platform,
-                                                                 CL_PLATFORM_NAME, text)));
-        device.platform_name.assign(text.begin(), std::find(text.begin(), text.end(), '\0'));
+        const result<std::string> platform = opencl_platform_text(device.id, CL_PLATFORM_NAME);
+        UMEM_TRY(platform);
+        device.platform_name = platform.value();
         device.nickname = device.platform_name == "Portable Computing Language" ? "pocl" : "";
         const auto& kinds = offered.value().kinds;
         if (std::none_of(kinds.begin(), kinds.end(), [](auto kind) { return kind.available; })) {

@@ -43,10 +43,20 @@ inline result<void> opencl_optional_info(cl_device_id device, cl_device_info nam
     return !asked && asked.error().driver_code() == CL_INVALID_VALUE ? result<void>{} : asked;
 }
 
-inline result<std::string> opencl_device_text(cl_device_id device, cl_device_info name) {
+inline result<std::string> opencl_text(const char* call, auto get, auto handle, cl_uint name) {
     std::vector<char> text;
-    UMEM_TRY(opencl_device_info(device, name, text));
+    UMEM_TRY(opencl_checked(call, opencl_info(get, handle, name, text)));
     return std::string(text.begin(), std::find(text.begin(), text.end(), '\0'));
+}
+
+inline result<std::string> opencl_device_text(cl_device_id device, cl_device_info name) {
+    return opencl_text("clGetDeviceInfo", clGetDeviceInfo, device, name);
+}
+
+inline result<std::string> opencl_platform_text(cl_device_id device, cl_platform_info name) {
+    cl_platform_id platform = nullptr;
+    UMEM_TRY(opencl_device_info(device, CL_DEVICE_PLATFORM, platform));
+    return opencl_text("clGetPlatformInfo", clGetPlatformInfo, platform, name);
 }
 
 inline result<bool> opencl_has_extension(cl_device_id device, const char* name) {
@@ -99,32 +109,6 @@ inline result<void> add_opencl_usm(cl_device_id device, bool alone, capabilities
     return add(memory_kind::usm_shared, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
 }
 
-inline result<bool> opencl_is_nvidia(cl_device_id device) {
-    cl_platform_id platform = nullptr;
-    std::vector<char> vendor;
-    UMEM_TRY(opencl_device_info(device, CL_DEVICE_PLATFORM, platform));
-    UMEM_TRY(opencl_checked("clGetPlatformInfo",
-                            opencl_info(clGetPlatformInfo, platform, CL_PLATFORM_VENDOR, vendor)));
-    return std::string_view(vendor.data(), vendor.size()).starts_with("NVIDIA");
-}
-
-/// Adds what is known of the driver, and no query tells. Other drivers get no page protection: they
-/// may copy through the host's pages, pin them again for each command, or protect them themselves.
-inline result<void> add_opencl_habits(cl_device_id device, capabilities& offered) {
-    cl_device_type type = 0;
-    UMEM_TRY(opencl_device_info(device, CL_DEVICE_TYPE, type));
-    const result<bool> nvidia = opencl_is_nvidia(device);
-    UMEM_TRY(nvidia);
-    if ((type & CL_DEVICE_TYPE_CPU) != 0) {
-        offered.protection = page_protection::while_idle;
-    } else if (nvidia.value()) {
-        offered.protection = page_protection::always;
-        offered.allocates_alone = true; // Or a look-up of a live pointer can miss.
-        offered.reads_host_early = true;
-    }
-    return {};
-}
-
 inline result<capabilities> opencl_capabilities(cl_device_id device, bool alone) {
     const result<std::string> name = opencl_device_text(device, CL_DEVICE_NAME);
     UMEM_TRY(name);
@@ -136,7 +120,6 @@ inline result<capabilities> opencl_capabilities(cl_device_id device, bool alone)
                          .max_allocation_bytes = SIZE_MAX,
                          .total_bytes = clamped_size(total),
                          .integrated = unified != CL_FALSE};
-    UMEM_TRY(add_opencl_habits(device, offered));
     UMEM_TRY(add_opencl_svm(device, offered));
     UMEM_TRY(add_opencl_usm(device, alone, offered));
     return offered;

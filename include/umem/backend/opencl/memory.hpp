@@ -24,7 +24,8 @@ class opencl_memory : public opencl_svm_buffers {
 public:
     /// `device` is null if there are several.
     opencl_memory(cl_context context, cl_device_id device, const opencl_facts& known)
-        : opencl_svm_buffers(context), context_(context), device_(device), facts_(known) {}
+        : opencl_svm_buffers(context, known.rect_reach), context_(context), device_(device),
+          facts_(known) {}
 
     /// A device without 64-bit integers takes no alignment above 64, so umem's must be checked.
     driver_status allocate(allocation& memory, cl_command_queue own) const {

@@ -24,7 +24,8 @@ inline bool opencl_is_svm(memory_kind kind) {
 /// The commands that go through a buffer over SVM. Thread-safe.
 class opencl_svm_buffers {
 public:
-    explicit opencl_svm_buffers(cl_context context) : context_(context) {}
+    opencl_svm_buffers(cl_context context, std::size_t rect_reach)
+        : context_(context), rect_reach_(rect_reach) {}
 
     /// Only buffers have 2D copies. SVM can back a buffer and USM cannot, and within one buffer
     /// the pitches must agree.
@@ -36,6 +37,9 @@ public:
 
     driver_status copy_rows(cl_command_queue queue, const operand& to, const operand& from,
                             std::size_t row_bytes, std::size_t rows) const {
+        if (!is_within_reach(to, rows) || !is_within_reach(from, rows)) {
+            return copy_each_row(queue, to, from, row_bytes, rows);
+        }
         buffer_view target;
         buffer_view source;
         for (const cl_int code : {view(to, target), view(from, source)}) {
@@ -59,18 +63,9 @@ public:
         const cl_int code = clEnqueueCopyBufferRect(
             queue, source.buffer, target.buffer, source.origin.data(), target.origin.data(),
             region.data(), from.pitch, 0, to.pitch, 0, 0, nullptr, nullptr);
-        if (code != CL_MEM_COPY_OVERLAP) {
-            return {"clEnqueueCopyBufferRect", code};
-        }
         // PoCL takes some rows that only interleave for an overlap.
-        cl_int by_row = CL_SUCCESS;
-        for (std::size_t row = 0; row < rows && by_row == CL_SUCCESS; ++row) {
-            by_row = clEnqueueSVMMemcpy(queue, CL_FALSE,
-                                        static_cast<std::byte*>(to.pointer) + (row * to.pitch),
-                                        static_cast<std::byte*>(from.pointer) + (row * from.pitch),
-                                        row_bytes, 0, nullptr, nullptr);
-        }
-        return {"clEnqueueSVMMemcpy", by_row};
+        return code == CL_MEM_COPY_OVERLAP ? copy_each_row(queue, to, from, row_bytes, rows)
+                                           : driver_status{"clEnqueueCopyBufferRect", code};
     }
 
 protected:
@@ -92,6 +87,32 @@ private:
         std::array<std::size_t, 3> origin{};
     };
 
+    /// Where a side begins in its buffer, or 0 if it needs none.
+    static std::size_t offset_of(const operand& side) {
+        return opencl_is_svm(side.kind)
+                   ? static_cast<std::size_t>(static_cast<std::byte*>(side.pointer) -
+                                              static_cast<std::byte*>(side.allocation_base))
+                   : 0;
+    }
+
+    [[nodiscard]] bool is_within_reach(const operand& side, std::size_t rows) const {
+        const std::size_t offset = offset_of(side);
+        return offset <= rect_reach_ && side.pitch * rows <= rect_reach_ - offset;
+    }
+
+    static driver_status copy_each_row(cl_command_queue queue, const operand& to,
+                                       const operand& from, std::size_t row_bytes,
+                                       std::size_t rows) {
+        cl_int code = CL_SUCCESS;
+        for (std::size_t row = 0; row < rows && code == CL_SUCCESS; ++row) {
+            code = clEnqueueSVMMemcpy(queue, CL_FALSE,
+                                      static_cast<std::byte*>(to.pointer) + (row * to.pitch),
+                                      static_cast<std::byte*>(from.pointer) + (row * from.pitch),
+                                      row_bytes, 0, nullptr, nullptr);
+        }
+        return {"clEnqueueSVMMemcpy", code};
+    }
+
     /// An SVM allocation gets one buffer for life, since overlapping ones are undefined.
     cl_int view(const operand& side, buffer_view& seen) const {
         if (!opencl_is_svm(side.kind)) {
@@ -111,13 +132,12 @@ private:
                 side.token->store(known, std::memory_order_release);
             }
         }
-        const auto offset = static_cast<std::size_t>(static_cast<std::byte*>(side.pointer) -
-                                                     static_cast<std::byte*>(side.allocation_base));
-        seen = {static_cast<cl_mem>(known), {offset, 0, 0}};
+        seen = {static_cast<cl_mem>(known), {offset_of(side), 0, 0}};
         return CL_SUCCESS;
     }
 
     cl_context context_;
+    std::size_t rect_reach_;
     std::unique_ptr<std::mutex> making_view_ = std::make_unique<std::mutex>();
 };
 
