@@ -1,6 +1,7 @@
 #include "every_call.hpp"
 
 #include <support/hip/device_choice.hpp>
+#include <umem/backend/hip/calls.hpp>
 #include <umem/hip.hpp>
 
 namespace bench::width {
@@ -71,7 +72,7 @@ public:
         check(hipStreamSynchronize(other_stream_), "hipStreamSynchronize");
     }
 
-    umem::hip driver = open_driver(*this);
+    backend::calls_type driver = open_driver(*this);
 
 private:
     static constexpr auto check = support::hip::check;

@@ -1,6 +1,7 @@
 #include "every_call.hpp"
 
 #include <support/level_zero/session.hpp>
+#include <umem/backend/level_zero/calls.hpp>
 #include <umem/level_zero.hpp>
 
 namespace bench::width {
@@ -64,7 +65,7 @@ public:
         await(first);
     }
 
-    umem::level_zero driver = open_driver(*this);
+    backend::calls_type driver = open_driver(*this);
 
 private:
     [[nodiscard]] umem::level_zero_queue described(const ze::owned_list& list) const {

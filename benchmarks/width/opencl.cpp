@@ -1,6 +1,7 @@
 #include "every_call.hpp"
 
 #include <common/opencl_sessions.hpp>
+#include <umem/backend/opencl/calls.hpp>
 #include <umem/opencl.hpp>
 
 #include <cstring>
@@ -91,7 +92,7 @@ public:
         support::check(clFinish(other_queue()), "clFinish");
     }
 
-    umem::opencl driver = open_driver(*this);
+    backend::calls_type driver = open_driver(*this);
 
 private:
     template <class Function>

@@ -3,4 +3,9 @@
 #include <umem/backend/hip/backend.hpp>
 #include <umem/core.hpp>
 
+#define UMEM_HAS_HIP
+#if !defined(UMEM_SEPARATE_COMPILATION) || defined(UMEM_IMPLEMENT)
+#include <umem/backend/hip/calls.hpp>
+#endif
+
 static_assert(umem::detail::has_every_policy<umem::hip>);

@@ -16,6 +16,17 @@
 #include <umem/definitions/queue.hpp>
 #include <umem/definitions/sync_guard.hpp>
 
+// A backend's header that comes later includes its calls itself.
+#if defined(UMEM_HAS_OPENCL)
+#include <umem/backend/opencl/calls.hpp>
+#endif
+#if defined(UMEM_HAS_LEVEL_ZERO)
+#include <umem/backend/level_zero/calls.hpp>
+#endif
+#if defined(UMEM_HAS_HIP)
+#include <umem/backend/hip/calls.hpp>
+#endif
+
 /// Compiles umem for one backend. It stands outside any namespace.
 #define UMEM_IMPLEMENT(Backend)                                                                    \
     namespace umem::detail {                                                                       \

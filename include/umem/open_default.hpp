@@ -1,6 +1,5 @@
 #pragma once
 
-#include <umem/detail/device_choice.hpp>
 #include <umem/device.hpp>
 
 #include <string_view>
@@ -12,8 +11,8 @@ namespace umem {
 template <backend Backend>
 struct default_device {
     umem::device<Backend> device;
-    umem::queue<Backend> queue;                           ///< `queue.native()` is the driver's.
-    detail::device_finder<Backend>::context_type context; ///< HIP's is empty.
+    umem::queue<Backend> queue;           ///< `queue.native()` is the driver's.
+    Backend::native_context_type context; ///< HIP's is empty.
     Backend::device_type id;
 };
 

@@ -3,4 +3,9 @@
 #include <umem/backend/opencl/backend.hpp>
 #include <umem/core.hpp>
 
+#define UMEM_HAS_OPENCL
+#if !defined(UMEM_SEPARATE_COMPILATION) || defined(UMEM_IMPLEMENT)
+#include <umem/backend/opencl/calls.hpp>
+#endif
+
 static_assert(umem::detail::has_every_policy<umem::opencl>);

@@ -1,18 +1,30 @@
 // Mistakes that must not compile. check-messages compiles this once, and expects of each marked
 // line a short error with the words after the mark.
 #include <umem/allocator.hpp>
+#include <umem/backend/opencl/calls.hpp>
 #include <umem/opencl.hpp>
 #include <umem/unique_ptr.hpp>
 
 #include <string>
 #include <vector>
 
-struct other_backend : umem::opencl {
-    static umem::result<other_backend> open(cl_context, std::span<const cl_device_id>);
+template <class Self>
+struct own_backend : umem::opencl::calls_type {
+    using context_type = cl_context;
+    using device_type = cl_device_id;
+    using queue_type = cl_command_queue;
+    using event_type = cl_event;
+    using status_type = cl_int;
+    using advice_type = cl_uint;
+    using hold_type = cl_event;
+
+    static constexpr umem::driver_traits traits{};
+    static umem::result<Self> open(cl_context, std::span<const cl_device_id>);
 };
 
-struct lacks_a_call : umem::opencl {
-    static umem::result<lacks_a_call> open(cl_context, std::span<const cl_device_id>);
+struct other_backend : own_backend<other_backend> {};
+
+struct lacks_a_call : own_backend<lacks_a_call> {
     int flush;
 };
 
@@ -59,8 +71,8 @@ void heaps(const umem::device<cl>& gpu, const umem::basic_heap<cl>& heap) {
 
 void backends(const umem::basic_heap<cl>& heap, const umem::queue<cl>& q,
               const umem::queue<other_backend>& other) {
-    heap.allocate_on(other, 4).value();         // error: queue belongs to another backend
-    q.wait_for(other.record().value()).value(); // error: event belongs to another backend
-    umem::device<lacks_a_call>* first;          // error: flush
-    umem::device<lacks_a_type>* second;         // error: queue_type
+    heap.allocate_on(other, 4).value();                // error: queue belongs to another backend
+    q.wait_for(other.record().value()).value();        // error: event belongs to another backend
+    static_assert(umem::has_every_call<lacks_a_call>); // error: flush
+    umem::device<lacks_a_type>* first;                 // error: queue_type
 }

@@ -60,20 +60,44 @@ concept has_backend_types = requires {
     typename B::advice_type;
     typename B::hold_type;
 };
+
+/// A built-in backend leaves its calls to another class, which a file with
+/// UMEM_SEPARATE_COMPILATION never reads. So it also lists the optional ones that it has.
+template <class B>
+concept keeps_calls_apart = requires { typename B::calls_type; };
+
+struct optional_calls {
+    bool capture = false;
+    bool default_queue = false;
+    bool pinning = false;
+    bool residency = false;
+};
+
+template <class B>
+struct calls_class {
+    using type = B;
+};
+
+template <keeps_calls_apart B>
+struct calls_class<B> {
+    using type = B::calls_type;
+};
+
+template <class B>
+using calls_of = calls_class<B>::type;
+
+/// `open_default` can find its devices and make their handles.
+template <class B>
+concept findable = keeps_calls_apart<B> && requires { typename B::native_context_type; };
+
 } // namespace detail
 
-/// A driver's calls and capabilities, with no logic. One object stands for one device, or for
-/// several of one context.
-///
-/// Every call must be thread-safe, within what a queue's traits allow. Only `close`, `wait`,
-/// `allocate`, `free` and what the traits name may block. A call that fails has no
-/// effect. A queue's or event's default value means none. `backend_defaults` has the calls that a
-/// simple driver has no use for.
-template <class B>
-concept backend =
-    std::movable<B> && detail::has_backend_types<B> && std::regular<typename B::queue_type> &&
+/// The members of a backend. A `static_assert` of it names the first that is missing.
+template <class B, class Calls = B>
+concept has_every_call =
+    detail::has_backend_types<B> && std::movable<Calls> && std::regular<typename B::queue_type> &&
     std::semiregular<typename B::event_type> && std::default_initializable<typename B::hold_type> &&
-    requires(B& driver, typename B::context_type context,
+    requires(Calls& driver, typename B::context_type context,
              std::span<const typename B::device_type> devices, typename B::queue_type queue,
              typename B::event_type event, void* pointer, std::size_t bytes, allocation memory,
              const operand at, int code, typename B::advice_type advice,
@@ -85,14 +109,14 @@ concept backend =
         typename B::status_type;
 
         // Checks and retains the caller's handles. `close` releases them.
-        { B::open(context, devices) } -> std::same_as<result<B>>;
+        { Calls::open(context, devices) } -> std::same_as<result<Calls>>;
         driver.close();
         { driver.offers() } -> std::same_as<const capabilities&>;
 
         // umem looks queues up by their handles.
         std::hash<typename B::queue_type>{}(queue);
         // The one value for all handles that mean this queue.
-        { B::canonical(queue) } -> std::same_as<typename B::queue_type>;
+        { Calls::canonical(queue) } -> std::same_as<typename B::queue_type>;
         // Checks a queue of the caller's, and retains it if the driver can.
         { driver.adopt_queue(queue) } -> std::same_as<result<queue_traits>>;
         driver.release_queue(queue);
@@ -134,42 +158,62 @@ concept backend =
         { driver.hold(queue, hold) } -> std::same_as<driver_status>;
         { driver.let_go(hold) } -> std::same_as<driver_status>;
 
-        { B::code_name(code) } -> std::convertible_to<std::string_view>;
+        { Calls::code_name(code) } -> std::convertible_to<std::string_view>;
         // Asked after a failure. `queue` is an idle queue of umem's own, or none.
         { driver.is_lost(code, queue) } -> std::same_as<bool>;
     };
 
+/// A driver's calls and capabilities, with no logic. One object stands for one device, or for
+/// several of one context.
+///
+/// It has the members that `has_every_call` lists. Every call must be thread-safe, within what a
+/// queue's traits allow. Only `close`, `wait`, `allocate`, `free` and what the traits name may
+/// block. A call that fails has no effect. A queue's or event's default value means none.
+/// `backend_defaults` has the calls that a simple driver has no use for.
+template <class B>
+concept backend =
+    detail::has_backend_types<B> && (detail::keeps_calls_apart<B> || has_every_call<B>);
+
 /// Its queues can record commands into a graph in place of running them.
 template <class B>
-concept capturing_backend = requires(B& driver, typename B::queue_type queue, bool& capturing) {
-    // True too for a default queue whose use would spoil another queue's capture.
-    { driver.is_capturing(queue, capturing) } -> std::same_as<driver_status>;
-    // The queue's events so far should stay usable during a capture that is about to begin.
-    driver.expect_capture(queue);
-    // Whether a code means that a capture forbids the call.
-    { B::is_capture_refusal(0) } -> std::same_as<bool>;
-};
+concept capturing_backend = requires { requires B::has.capture; } ||
+                            requires(B& driver, typename B::queue_type queue, bool& capturing) {
+                                // True too for a default queue whose use would spoil another
+                                // queue's capture.
+                                {
+                                    driver.is_capturing(queue, capturing)
+                                } -> std::same_as<driver_status>;
+                                // The queue's events so far should stay usable during a capture
+                                // that is about to begin.
+                                driver.expect_capture(queue);
+                                // Whether a code means that a capture forbids the call.
+                                { B::is_capture_refusal(0) } -> std::same_as<bool>;
+                            };
 
 /// It has a queue with `implicit_order::default_queue`.
 template <class B>
-concept default_queue_backend = requires(B& driver, typename B::queue_type queue) {
-    // Blocks until that queue and every blocking queue have drained.
-    { driver.finish_default(queue) } -> std::same_as<driver_status>;
-};
+concept default_queue_backend = requires { requires B::has.default_queue; } ||
+                                requires(B& driver, typename B::queue_type queue) {
+                                    // Blocks until that queue and every blocking queue have
+                                    // drained.
+                                    { driver.finish_default(queue) } -> std::same_as<driver_status>;
+                                };
 
 /// It can let the device reach the caller's own memory where it is. Both calls may block.
 template <class B>
-concept pinning_backend = requires(B& driver, void* host, std::size_t bytes, void*& on_device) {
-    { driver.pin(host, bytes, on_device) } -> std::same_as<driver_status>;
-    { driver.unpin(host) } -> std::same_as<driver_status>;
-};
+concept pinning_backend = requires { requires B::has.pinning; } ||
+                          requires(B& driver, void* host, std::size_t bytes, void*& on_device) {
+                              { driver.pin(host, bytes, on_device) } -> std::same_as<driver_status>;
+                              { driver.unpin(host) } -> std::same_as<driver_status>;
+                          };
 
 /// An allocation must be made resident before a kernel reaches it through a stored pointer.
 template <class B>
-concept residency_backend = requires(B& driver, const operand whole) {
-    { driver.make_resident(whole) } -> std::same_as<driver_status>;
-    // The host has it again.
-    driver.evict(whole);
-};
+concept residency_backend =
+    requires { requires B::has.residency; } || requires(B& driver, const operand whole) {
+        { driver.make_resident(whole) } -> std::same_as<driver_status>;
+        // The host has it again.
+        driver.evict(whole);
+    };
 
 } // namespace umem

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <umem/detail/device_choice.hpp>
 #include <umem/detail/state/handle.hpp>
 #include <umem/open_default.hpp>
 

@@ -29,7 +29,7 @@ result<void> start_hint(const handle<B, queue_state<B>>& on, const char* call, c
             locate(device, {"pointer", pointer, bytes, access::read_write, false});
         UMEM_TRY(found);
         return submit_on(device, state, found.value(), bytes, where,
-                         [&](B& calls) { return command(calls, found.value().where); });
+                         [&](calls_of<B>& calls) { return command(calls, found.value().where); });
     });
 }
 
@@ -63,16 +63,15 @@ result<void> queue<Backend>::migrate(const void* pointer, std::size_t bytes, loc
                                      call_site where) const {
     return detail::start_hint(
         handle_, "queue::migrate", pointer, bytes, where,
-        [&](Backend& calls, const operand& at) { return calls.migrate(native(), at, bytes, to); });
+        [&](auto& calls, const operand& at) { return calls.migrate(native(), at, bytes, to); });
 }
 
 template <backend Backend>
 result<void> queue<Backend>::advise(const void* pointer, std::size_t bytes,
                                     Backend::advice_type advice, call_site where) const {
-    return detail::start_hint(handle_, "queue::advise", pointer, bytes, where,
-                              [&](Backend& calls, const operand& at) {
-                                  return calls.advise(native(), at, bytes, advice);
-                              });
+    return detail::start_hint(
+        handle_, "queue::advise", pointer, bytes, where,
+        [&](auto& calls, const operand& at) { return calls.advise(native(), at, bytes, advice); });
 }
 
 template <backend Backend>
@@ -93,7 +92,7 @@ result<void> queue<Backend>::wait_for(const event<Backend>& earlier) const {
         }
         UMEM_TRY(state.require_not_capturing());
         const std::array events{earlier.native()};
-        UMEM_TRY(detail::submit_command(device, state, {}, {}, false, [&](Backend& calls) {
+        UMEM_TRY(detail::submit_command(device, state, {}, {}, false, [&](auto& calls) {
             const std::lock_guard lock(device.mutex);
             detail::inherit_heaps(state, *earlier.state_);
             return calls.barrier(state.native(), events);

@@ -1,6 +1,7 @@
 // Picks one of a driver's devices, by the same rules for every driver.
 #pragma once
 
+#include <umem/backend/concept.hpp>
 #include <umem/detail/errors.hpp>
 #include <umem/detail/text.hpp>
 
@@ -35,9 +36,6 @@ struct found_device : device_description {
 /// A backend specialises it, so that `open_default` can find a device and make its handles.
 template <class Backend>
 struct device_finder {};
-
-template <class Backend>
-concept findable = requires { device_finder<Backend>::driver_name; };
 
 /// `key` is folded. One digit is a place in the list, and more are part of a name.
 inline bool answers_to(const device_description& device, std::size_t place, std::string_view key) {

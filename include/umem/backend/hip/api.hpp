@@ -1,35 +1,13 @@
-// HIP's headers, and what differs between its platforms and versions.
+// What differs between HIP's platforms and versions.
 #pragma once
 
-#include <umem/backend/concept.hpp>
+#include <umem/backend/hip/backend.hpp>
 #include <umem/detail/errors.hpp>
-
-#include <hip/hip_runtime_api.h>
-#include <hip/hip_version.h>
 
 #include <cstdint>
 #include <string_view>
 
-#if defined(__HIP_PLATFORM_NVIDIA__) || defined(__HIP_PLATFORM_NVCC__)
-#define UMEM_HIP_ON_NVIDIA 1
-#else
-#define UMEM_HIP_ON_NVIDIA 0
-#endif
-
-// These flags change what a null stream means, and which functions the calls go to. Files that
-// differ in them get different types, so that a linker cannot mix up their code.
-#if UMEM_HIP_ON_NVIDIA ? defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)                               \
-                       : defined(HIP_API_PER_THREAD_DEFAULT_STREAM)
-#define UMEM_HIP_NULL_IS_PER_THREAD 1
-#define UMEM_HIP_NAMESPACE per_thread_default
-#else
-#define UMEM_HIP_NULL_IS_PER_THREAD 0
-#define UMEM_HIP_NAMESPACE legacy_default
-#endif
-
 namespace umem::detail::inline UMEM_HIP_NAMESPACE {
-
-struct hip_no_context {};
 
 inline constexpr bool hip_on_nvidia = UMEM_HIP_ON_NVIDIA != 0;
 

@@ -1,15 +1,12 @@
 // Lists the HIP devices, and makes a stream on one.
 #pragma once
 
+#include <umem/backend/hip/backend.hpp>
 #include <umem/backend/hip/inspect.hpp>
 #include <umem/detail/device_choice.hpp>
 
 #include <concepts>
 #include <vector>
-
-namespace umem::inline UMEM_HIP_NAMESPACE {
-class hip;
-} // namespace umem::inline UMEM_HIP_NAMESPACE
 
 namespace umem::detail {
 
@@ -18,7 +15,6 @@ template <std::same_as<hip> Backend>
 struct device_finder<Backend> {
     struct no_platform {};
     using found = found_device<no_platform, int>;
-    using context_type = hip_no_context;
 
     static constexpr const char* driver_name = "HIP";
 
@@ -45,12 +41,12 @@ struct device_finder<Backend> {
         return devices;
     }
 
-    static result<void> create(const found& on, context_type /*none*/, hipStream_t& stream) {
+    static result<void> create(const found& on, hip_no_context /*none*/, hipStream_t& stream) {
         return hip_checked(
             hip_run(on.id, hip_call::ordinary, [&] { return hip_create_stream(stream); }));
     }
 
-    static void destroy(int id, context_type /*none*/, hipStream_t stream) {
+    static void destroy(int id, hip_no_context /*none*/, hipStream_t stream) {
         if (stream != nullptr) {
             hip_run(id, hip_call::ordinary,
                     [&] { return driver_status{"hipStreamDestroy", hipStreamDestroy(stream)}; });

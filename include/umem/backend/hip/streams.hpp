@@ -14,8 +14,6 @@ using hip_events = std::span<const hipEvent_t>;
 /// HIP's streams and events. Thread-safe.
 class hip_streams {
 public:
-    using hold_type = hip_hold;
-
     hip_streams(std::span<const int> devices, int runtime_version)
         : devices_(devices.begin(), devices.end()),
           events_(std::make_unique<hip_event_pool>(devices.front(), devices.size() == 1,
@@ -68,12 +66,12 @@ public:
         return enqueue(stream, after, nullptr, [](int /*device*/) { return driver_status{}; });
     }
 
-    driver_status hold(hipStream_t stream, hold_type& until) const {
+    driver_status hold(hipStream_t stream, hip_hold& until) const {
         until = hip_hold::closed(holds_);
         return enqueue(stream, {}, nullptr, [&](int /*device*/) { return until.place_on(stream); });
     }
 
-    static driver_status let_go(hold_type& hold) {
+    static driver_status let_go(hip_hold& hold) {
         hold = {};
         return {};
     }

@@ -1,10 +1,8 @@
-// Level Zero's header, and the names of its codes.
+// The names of Level Zero's codes, and what all of its calls share.
 #pragma once
 
-#include <umem/backend/concept.hpp>
+#include <umem/backend/level_zero/backend.hpp>
 #include <umem/detail/errors.hpp>
-
-#include <level_zero/ze_api.h>
 
 #include <cstdint>
 #include <string_view>

@@ -1,6 +1,7 @@
 // Lists the Level Zero GPUs, and makes a context and an immediate list on one.
 #pragma once
 
+#include <umem/backend/level_zero/backend.hpp>
 #include <umem/backend/level_zero/inspect.hpp>
 #include <umem/detail/device_choice.hpp>
 
@@ -8,17 +9,12 @@
 #include <concepts>
 #include <vector>
 
-namespace umem {
-class level_zero;
-} // namespace umem
-
 namespace umem::detail {
 
 // A template, so that a file that opens no device compiles none of it.
 template <std::same_as<level_zero> Backend>
 struct device_finder<Backend> {
     using found = found_device<ze_driver_handle_t, ze_device_handle_t>;
-    using context_type = ze_context_handle_t;
 
     static constexpr const char* driver_name = "Level Zero";
 

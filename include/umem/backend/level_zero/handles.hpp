@@ -1,10 +1,10 @@
 // The caller's Level Zero handles, with what the oldest API cannot tell about them.
 #pragma once
 
-#include <umem/backend/level_zero/api.hpp>
+#include <level_zero/ze_api.h>
 
 #include <cstdint>
-#include <memory> // For std::hash, at less cost than <functional>.
+#include <string_view> // For std::hash, at less cost than <functional>.
 
 namespace umem {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <umem/backend/common_capabilities.hpp>
-#include <umem/backend/level_zero/handles.hpp>
+#include <umem/backend/level_zero/api.hpp>
 
 #include <algorithm>
 #include <cstdint>

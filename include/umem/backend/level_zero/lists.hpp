@@ -38,8 +38,6 @@ inline std::uint32_t ze_group_for(own_queue_role role,
 /// Level Zero's lists, queues and events. Thread-safe, but one thread at a time may name a list.
 class ze_lists {
 public:
-    using hold_type = ze_event_handle_t;
-
     explicit ze_lists(ze_facts known) : shared_(std::make_unique<shared>(std::move(known))) {}
 
     /// Nothing may be destroyed while the device still refers to it.

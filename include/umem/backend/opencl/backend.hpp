@@ -1,157 +1,28 @@
 #pragma once
 
-#include <umem/backend/opencl/finder.hpp>
-#include <umem/backend/opencl/memory.hpp>
-
-#include <algorithm>
-#include <span>
-#include <utility>
-#include <vector>
+#include <umem/backend/concept.hpp>
+#include <umem/backend/opencl/api.hpp>
 
 namespace umem {
 
-/// The OpenCL backend. `umem::backend` says what each call does. Thread-safe, as OpenCL is.
-class opencl : public detail::opencl_memory {
-public:
+namespace detail {
+class opencl_calls;
+} // namespace detail
+
+/// The OpenCL backend. It is thread-safe, as OpenCL is.
+struct opencl final {
     using context_type = cl_context;
+    using native_context_type = cl_context;
     using device_type = cl_device_id;
     using queue_type = cl_command_queue;
     using event_type = cl_event;
     using status_type = cl_int;
     using advice_type = cl_mem_advice_intel;
     using hold_type = cl_event;
-    using event_list = detail::opencl_events;
+    using calls_type = detail::opencl_calls;
 
     static constexpr driver_traits traits{
         .retains_queues = true, .thread_safe_queues = true, .usm_pointers_differ = true};
-
-    static result<opencl> open(cl_context context, std::span<const cl_device_id> devices) {
-        if (context == nullptr ||
-            std::find(devices.begin(), devices.end(), nullptr) != devices.end()) {
-            return detail::fail(errc::invalid_argument, "the ",
-                                context == nullptr ? "context" : "device", " is null");
-        }
-        detail::opencl_facts facts;
-        result<capabilities> offered = detail::opencl_read_facts(context, devices, facts);
-        UMEM_TRY(offered);
-        opencl made(context, devices, facts, std::move(offered).value());
-        // The context keeps its devices alive.
-        UMEM_TRY(detail::opencl_checked("clRetainContext", clRetainContext(context)));
-        return made;
-    }
-
-    void close() { clReleaseContext(context_); }
-
-    [[nodiscard]] const capabilities& offers() const { return capabilities_; }
-
-    static cl_command_queue canonical(cl_command_queue queue) { return queue; }
-
-    result<queue_traits> adopt_queue(cl_command_queue queue) {
-        if (queue == nullptr) {
-            return detail::fail(errc::invalid_argument, "the queue is null");
-        }
-        const result<bool> in_order = detail::opencl_queue_order(queue, context_, devices_);
-        UMEM_TRY(in_order);
-        UMEM_TRY(detail::opencl_checked("clRetainCommandQueue", clRetainCommandQueue(queue)));
-        return queue_traits{.in_order = in_order.value(), .max_fill_pattern = facts().largest_type};
-    }
-
-    driver_status create_queue(cl_command_queue& queue, own_queue_role /*role*/) {
-        return detail::opencl_create_queue(context_, devices_.front(), facts().version, queue);
-    }
-
-    static void release_queue(cl_command_queue queue) { clReleaseCommandQueue(queue); }
-    static void destroy_queue(cl_command_queue queue) { release_queue(queue); }
-
-    static driver_status flush(cl_command_queue queue) { return {"clFlush", clFlush(queue)}; }
-
-    static driver_status map(cl_command_queue queue, void* pointer, std::size_t bytes,
-                             event_list after, cl_event& done) {
-        return {"clEnqueueSVMMap",
-                clEnqueueSVMMap(queue, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, pointer, bytes,
-                                detail::opencl_count(after), detail::opencl_list(after), &done)};
-    }
-
-    static driver_status unmap(cl_command_queue queue, void* pointer, std::size_t /*bytes*/,
-                               event_list after, cl_event& done) {
-        return {"clEnqueueSVMUnmap", clEnqueueSVMUnmap(queue, pointer, detail::opencl_count(after),
-                                                       detail::opencl_list(after), &done)};
-    }
-
-    static driver_status mark(cl_command_queue queue, cl_event& done) {
-        return {"clEnqueueMarkerWithWaitList",
-                clEnqueueMarkerWithWaitList(queue, 0, nullptr, &done)};
-    }
-
-    static driver_status barrier(cl_command_queue queue, event_list after) {
-        return {"clEnqueueBarrierWithWaitList",
-                clEnqueueBarrierWithWaitList(queue, detail::opencl_count(after),
-                                             detail::opencl_list(after), nullptr)};
-    }
-
-    static driver_status query(cl_event event, command_state& state) {
-        cl_int status = CL_QUEUED;
-        const cl_int code =
-            detail::opencl_info(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, status);
-        state = {.ended = status <= CL_COMPLETE, .failure = std::min(status, CL_COMPLETE)};
-        return {"clGetEventInfo", code};
-    }
-
-    static driver_status wait(cl_event event) {
-        return {"clWaitForEvents", clWaitForEvents(1, &event)};
-    }
-
-    driver_status hold(cl_command_queue queue, cl_event& until) {
-        cl_int code = CL_SUCCESS;
-        until = clCreateUserEvent(context_, &code);
-        if (code != CL_SUCCESS) {
-            return {"clCreateUserEvent", code};
-        }
-        const driver_status held = barrier(queue, {&until, 1});
-        if (held.code != CL_SUCCESS) {
-            // Nothing waits for it, so it is released whatever becomes of its status.
-            clSetUserEventStatus(until, CL_COMPLETE);
-            release_event(until);
-        }
-        return held;
-    }
-
-    static driver_status let_go(cl_event hold) {
-        const cl_int code = clSetUserEventStatus(hold, CL_COMPLETE);
-        if (code == CL_SUCCESS) {
-            release_event(hold);
-        }
-        return {"clSetUserEventStatus", code};
-    }
-
-    static void release_event(cl_event event) { clReleaseEvent(event); }
-
-    static std::string_view code_name(int code) { return detail::opencl_code_name(code); }
-
-    /// OpenCL has no code for a lost device. It is lost if an idle queue refuses a marker.
-    static bool is_lost(int /*code*/, cl_command_queue idle) {
-        if (idle == nullptr) {
-            return false;
-        }
-        cl_event probe = nullptr;
-        cl_int code = mark(idle, probe).code;
-        if (code == CL_SUCCESS) {
-            code = clFlush(idle);
-            release_event(probe);
-        }
-        return code != CL_SUCCESS && code != CL_OUT_OF_HOST_MEMORY;
-    }
-
-private:
-    opencl(cl_context context, std::span<const cl_device_id> devices,
-           const detail::opencl_facts& known, capabilities offered)
-        : opencl_memory(context, devices.size() == 1 ? devices.front() : nullptr, known),
-          context_(context), devices_(devices.begin(), devices.end()),
-          capabilities_(std::move(offered)) {}
-
-    cl_context context_;
-    std::vector<cl_device_id> devices_;
-    capabilities capabilities_;
 };
 
 static_assert(backend<opencl>);

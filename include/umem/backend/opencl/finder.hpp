@@ -1,6 +1,7 @@
 // Lists the OpenCL devices, and makes a context and a queue on one.
 #pragma once
 
+#include <umem/backend/opencl/backend.hpp>
 #include <umem/backend/opencl/facts.hpp>
 #include <umem/detail/device_choice.hpp>
 
@@ -8,17 +9,12 @@
 #include <concepts>
 #include <vector>
 
-namespace umem {
-class opencl;
-} // namespace umem
-
 namespace umem::detail {
 
 // A template, so that a file that opens no device compiles none of it.
 template <std::same_as<opencl> Backend>
 struct device_finder<Backend> {
     using found = found_device<cl_platform_id, cl_device_id>;
-    using context_type = cl_context;
 
     static constexpr const char* driver_name = "OpenCL";
 

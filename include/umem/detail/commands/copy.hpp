@@ -42,7 +42,8 @@ result<checked_copy> check_copy(device_state<B>& device, const pitched<void>& to
 
 /// One driver call for each slice where the backend has 2D copies, else one for each row.
 template <backend B>
-driver_status enqueue_rows(B& calls, typename B::queue_type queue, const checked_copy& job) {
+driver_status enqueue_rows(calls_of<B>& calls, typename B::queue_type queue,
+                           const checked_copy& job) {
     const auto& [size, to, from] = job.shape;
     const bool by_slice = calls.can_copy_rows(job.to.after(0, to.row), job.from.after(0, from.row));
     driver_status outcome;
@@ -58,12 +59,12 @@ driver_status enqueue_rows(B& calls, typename B::queue_type queue, const checked
 }
 
 template <backend B>
-driver_status enqueue_copy(B& calls, typename B::queue_type queue, const checked_copy& job,
-                           typename B::event_type* done) {
+driver_status enqueue_copy(calls_of<B>& calls, typename B::queue_type queue,
+                           const checked_copy& job, typename B::event_type* done) {
     if (job.shape.is_flat()) {
         return calls.copy(queue, job.to.where, job.from.where, job.shape.bytes(), {}, done);
     }
-    const driver_status outcome = enqueue_rows(calls, queue, job);
+    const driver_status outcome = enqueue_rows<B>(calls, queue, job);
     return outcome.code == 0 && done != nullptr ? calls.mark(queue, *done) : outcome;
 }
 
@@ -85,28 +86,28 @@ result<tick> submit_copy(device_state<B>& device, queue_state<B>& queue, const c
         UMEM_TRY(hold_behind_downloads(device, queue, source));
     }
     const range target = in_host_memory(job.to, job.shape.to);
-    return submit_command(
-        device, queue, {job.to.named, job.from.named}, job.where, may_block, [&](B& calls) {
-            if (job.shape.bytes() == 0) {
-                return driver_status{};
-            }
-            const fence<B> end =
-                done != nullptr ? make_ref<fence_state<B>>(device.calls) : fence<B>{};
-            if (began != nullptr) {
-                *began = true;
-            }
-            if (!target.empty()) {
-                note_download(device, queue, target);
-            }
-            typename B::event_type event{};
-            const driver_status outcome =
-                enqueue_copy(calls, queue.native(), job, done != nullptr ? &event : nullptr);
-            if (done != nullptr && outcome.code == 0) {
-                end->adopt(event);
-                *done = end;
-            }
-            return outcome;
-        });
+    const auto command = [&](calls_of<B>& calls) {
+        if (job.shape.bytes() == 0) {
+            return driver_status{};
+        }
+        const fence<B> end = done != nullptr ? make_ref<fence_state<B>>(device.calls) : fence<B>{};
+        if (began != nullptr) {
+            *began = true;
+        }
+        if (!target.empty()) {
+            note_download(device, queue, target);
+        }
+        typename B::event_type event{};
+        const driver_status outcome =
+            enqueue_copy<B>(calls, queue.native(), job, done != nullptr ? &event : nullptr);
+        if (done != nullptr && outcome.code == 0) {
+            end->adopt(event);
+            *done = end;
+        }
+        return outcome;
+    };
+    return submit_command(device, queue, {job.to.named, job.from.named}, job.where, may_block,
+                          command);
 }
 
 template <backend B>

@@ -84,7 +84,8 @@ result<void> ask_driver(device_state<B>& device, device_lock& lock, heap_state<B
             device.unlocked(lock, [&] { nap(std::chrono::microseconds(300 * failures)); });
         }
         allocated = resize_driver_memory(device, lock, [&] {
-            return device.calls.call([&](B& calls) { return calls.allocate(memory, own); });
+            return device.calls.call(
+                [&](calls_of<B>& calls) { return calls.allocate(memory, own); });
         });
         if (allocated || allocated.error().code() != errc::driver_failure) {
             break;

@@ -136,7 +136,7 @@ private:
             events[count++] = unmapped_->native();
         }
         const std::span after(events.data(), count);
-        return lane_->enqueue([&](B& calls, B::queue_type queue, B::event_type& done) {
+        return lane_->enqueue([&](calls_of<B>& calls, B::queue_type queue, B::event_type& done) {
             if (heap_->holds_mirrored_ranges()) {
                 const operand host{.pointer = address,
                                    .must_not_block = true}; // Its one window is all of it.

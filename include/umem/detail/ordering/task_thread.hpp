@@ -15,7 +15,8 @@ namespace umem::detail {
 template <backend B>
 void release_hold(device_state<B>& device, typename B::hold_type& hold) {
     const auto let_go = [&] {
-        return device.calls.call_even_if_lost([&](B& calls) { return calls.let_go(hold); });
+        return device.calls.call_even_if_lost(
+            [&](calls_of<B>& calls) { return calls.let_go(hold); });
     };
     for (backoff pace; !persist(let_go) && device.calls.require_usable();) {
         pace.pause();

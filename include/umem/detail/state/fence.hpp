@@ -21,7 +21,7 @@ public:
 
     ~fence_state() {
         if (has_event_) {
-            driver_->unless_abandoned([this](B& calls) { calls.release_event(event_); });
+            driver_->unless_abandoned([this](calls_of<B>& calls) { calls.release_event(event_); });
         }
     }
 
@@ -64,7 +64,8 @@ public:
         if (has_ended()) {
             return {};
         }
-        result<void> waited = driver_->call([this](B& calls) { return calls.wait(event_); });
+        result<void> waited =
+            driver_->call([this](calls_of<B>& calls) { return calls.wait(event_); });
         if (waited) [[likely]] {
             ended_.store(true, std::memory_order_release);
             return {};
@@ -76,7 +77,7 @@ public:
 
 private:
     result<void> query(command_state& state) {
-        UMEM_TRY(driver_->call([&](B& calls) { return calls.query(event_, state); }));
+        UMEM_TRY(driver_->call([&](calls_of<B>& calls) { return calls.query(event_, state); }));
         if (state.failure != 0) {
             failure_.store(state.failure);
             ended_.store(true, std::memory_order_release);

@@ -15,7 +15,7 @@ struct own_handles<Backend> {
     void destroy() { device_finder<Backend>::destroy(id, context, queue); }
 
     Backend::device_type id{};
-    device_finder<Backend>::context_type context{};
+    Backend::native_context_type context{};
     Backend::queue_type queue{};
 };
 

@@ -106,8 +106,8 @@ public:
 
     /// Holds later commands behind `events`, whose queues must have been flushed.
     [[gnu::noinline]] result<void> barrier(std::span<const typename B::event_type> events) {
-        UMEM_TRY(
-            this->run([&](B& calls, B::queue_type queue) { return calls.barrier(queue, events); }));
+        UMEM_TRY(this->run(
+            [&](calls_of<B>& calls, B::queue_type queue) { return calls.barrier(queue, events); }));
         // On PoCL a barrier with a list replaces the one before it, so one without must follow.
         if (!events.empty() && !this->in_order()) {
             unordered_ = true;
@@ -119,7 +119,8 @@ public:
     /// Holds later commands until the host lets go. As after a barrier, `keep_order` must follow.
     result<void> hold(B::hold_type& until) {
         unordered_ = !this->in_order();
-        return this->run([&](B& calls, B::queue_type queue) { return calls.hold(queue, until); });
+        return this->run(
+            [&](calls_of<B>& calls, B::queue_type queue) { return calls.hold(queue, until); });
     }
 
     /// A thread that has ended leaves its id to a new one, whose stream is another.
@@ -137,8 +138,8 @@ public:
         UMEM_TRY(follow_earlier_thread());
         fence<B> end = make_ref<fence_state<B>>(*this->driver_);
         typename B::event_type event{};
-        UMEM_TRY(
-            this->run([&](B& calls, B::queue_type queue) { return command(calls, queue, event); }));
+        UMEM_TRY(this->run(
+            [&](calls_of<B>& calls, B::queue_type queue) { return command(calls, queue, event); }));
         markers_outlast_capture_ = false;
         end->adopt(event);
         // If another thread began a capture meanwhile, asking after this event would spoil it.
@@ -152,9 +153,8 @@ public:
 
     /// A new fence behind everything on the queue, whether umem submitted it or not.
     result<fence<B>> mark() {
-        result<fence<B>> end = enqueue([](B& calls, B::queue_type queue, B::event_type& done) {
-            return calls.mark(queue, done);
-        });
+        result<fence<B>> end = enqueue([](calls_of<B>& calls, B::queue_type queue,
+                                          B::event_type& done) { return calls.mark(queue, done); });
         UMEM_TRY(end);
         use_as_marker(end.value());
         return end;
@@ -211,7 +211,7 @@ public:
         UMEM_TRY(late);
         if (!late.value()) {
             this->driver_->unless_abandoned(
-                [&](B& calls) { calls.expect_capture(this->native()); });
+                [&](calls_of<B>& calls) { calls.expect_capture(this->native()); });
             markers_outlast_capture_ = true;
         }
         return {};
