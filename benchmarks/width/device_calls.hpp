@@ -10,6 +10,7 @@ namespace bench::width {
 template <class Hand>
 void time_handles(sheet& rows, const scene<Hand>& at) {
     rows.time("device adopt + shutdown", [&] { adopt_device(at.hand).shutdown().value(); });
+    rows.time("device adopt + abandon", [&] { adopt_device(at.hand).abandon(); });
     rows.time("queue adopt + detach",
               [&] { at.device.adopt(at.hand.other_queue()).value().detach().value(); });
     rows.time("capabilities", [&] { keep(at.device.capabilities()); });

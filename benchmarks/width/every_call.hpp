@@ -6,6 +6,7 @@
 #include "copy_calls.hpp"
 #include "device_calls.hpp"
 #include "heap_calls.hpp"
+#include "observer_calls.hpp"
 #include "ordering_calls.hpp"
 #include "standard_interfaces.hpp"
 
@@ -41,6 +42,7 @@ readings time_the_rest(Hand& hand) {
     const umem::wish device_only{umem::policy_id::usm, {.kind = umem::usm_kind::device}};
     sheet rows(Hand::name, "any");
     time_handles(rows, scene(hand, device_only, small_bytes));
+    time_observers(rows, scene(hand, device_only, small_bytes));
     for (const std::size_t bytes : {small_bytes, large_bytes()}) {
         rows.set_size(bytes);
         time_map_table(rows, scene(hand, device_only, bytes));

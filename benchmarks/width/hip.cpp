@@ -72,7 +72,7 @@ public:
         check(hipStreamSynchronize(other_stream_), "hipStreamSynchronize");
     }
 
-    backend::calls_type driver = open_driver(*this);
+    umem::backend_calls<backend> driver = open_driver(*this);
 
 private:
     static constexpr auto check = support::hip::check;

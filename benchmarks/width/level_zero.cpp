@@ -65,7 +65,7 @@ public:
         await(first);
     }
 
-    backend::calls_type driver = open_driver(*this);
+    umem::backend_calls<backend> driver = open_driver(*this);
 
 private:
     [[nodiscard]] umem::level_zero_queue described(const ze::owned_list& list) const {

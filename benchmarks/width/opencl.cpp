@@ -92,7 +92,7 @@ public:
         support::check(clFinish(other_queue()), "clFinish");
     }
 
-    backend::calls_type driver = open_driver(*this);
+    umem::backend_calls<backend> driver = open_driver(*this);
 
 private:
     template <class Function>

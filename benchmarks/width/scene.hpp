@@ -33,7 +33,7 @@ bool is_refused(const auto& outcome) {
 template <class Hand>
 auto open_driver(const Hand& hand) {
     const auto id = hand.device();
-    return Hand::backend::calls_type::open(hand.context(), {&id, 1}).value();
+    return umem::backend_calls<typename Hand::backend>::open(hand.context(), {&id, 1}).value();
 }
 
 /// One allocation of the driver's. A backend's `allocate` and `free` are the bare calls.

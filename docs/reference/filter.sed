@@ -7,4 +7,4 @@ s/::inline UMEM_HIP_NAMESPACE//
 s/^struct std::[a-z_]*<[^{]*/struct detail /
 
 # A backend's page names the header that users include.
-s#^class \(opencl\|level_zero\|hip\) :#/** \\headerfile "" <umem/\1.hpp> */ &#
+s#^struct \(opencl\|level_zero\|hip\) {#/** \\headerfile "" <umem/\1.hpp> */ &#

@@ -152,6 +152,6 @@ private:
         .name = "the toy GPU", .max_allocation_bytes = 256 << 20, .total_bytes = 1 << 30};
 };
 
-static_assert(umem::has_every_call<backend>);
+static_assert(umem::backend<backend>);
 
 } // namespace toy

@@ -6,7 +6,6 @@
 #include <umem/heap_stats.hpp>
 #include <umem/zero_copy.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <iterator>
 #include <string_view>
@@ -75,9 +74,8 @@ public:
                                                 call_site where = call_site::current()) const {
         result<buffer<T, Backend>> made = make_buffer<T>(std::ranges::size(values), where);
         UMEM_TRY(made);
-        const auto view = made.value().host(access::discard, {}, where);
-        UMEM_TRY(view);
-        std::copy_n(std::ranges::data(values), view.value().size(), view.value().data());
+        UMEM_TRY(detail::buffer_calls<Backend>::initialise(
+            *detail::internals::handle_of(made.value()), std::ranges::data(values), where));
         return made;
     }
 

@@ -3,7 +3,7 @@
 #include <umem/backend/hip/backend.hpp>
 #include <umem/core.hpp>
 
-#define UMEM_HAS_HIP
+#define UMEM_DETAIL_INCLUDED_HIP
 #if !defined(UMEM_SEPARATE_COMPILATION) || defined(UMEM_IMPLEMENT)
 #include <umem/backend/hip/calls.hpp>
 #endif

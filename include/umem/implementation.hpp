@@ -17,13 +17,13 @@
 #include <umem/definitions/sync_guard.hpp>
 
 // A backend's header that comes later includes its calls itself.
-#if defined(UMEM_HAS_OPENCL)
+#if defined(UMEM_DETAIL_INCLUDED_OPENCL)
 #include <umem/backend/opencl/calls.hpp>
 #endif
-#if defined(UMEM_HAS_LEVEL_ZERO)
+#if defined(UMEM_DETAIL_INCLUDED_LEVEL_ZERO)
 #include <umem/backend/level_zero/calls.hpp>
 #endif
-#if defined(UMEM_HAS_HIP)
+#if defined(UMEM_DETAIL_INCLUDED_HIP)
 #include <umem/backend/hip/calls.hpp>
 #endif
 

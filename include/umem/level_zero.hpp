@@ -3,7 +3,7 @@
 #include <umem/backend/level_zero/backend.hpp>
 #include <umem/core.hpp>
 
-#define UMEM_HAS_LEVEL_ZERO
+#define UMEM_DETAIL_INCLUDED_LEVEL_ZERO
 #if !defined(UMEM_SEPARATE_COMPILATION) || defined(UMEM_IMPLEMENT)
 #include <umem/backend/level_zero/calls.hpp>
 #endif

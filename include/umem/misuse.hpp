@@ -20,6 +20,7 @@ struct policy_is_not_a_template; // Write make_heap<USM>(device), not make_heap<
 struct not_nameable;       // A use list takes a pointer, heap or buffer, or a container in a heap.
 struct array_with_bound;   // Write make_unique<T[]>(heap, count).
 struct use_without_access; // Wrap each entry in umem::read, write, read_write or discard.
+struct no_default_device;  // open_default is only for the three built-in backends.
 
 } // namespace umem::misuse
 /// @endcond

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <umem/device.hpp>
+#include <umem/misuse.hpp>
 
 #include <string_view>
 
@@ -11,8 +12,8 @@ namespace umem {
 template <backend Backend>
 struct default_device {
     umem::device<Backend> device;
-    umem::queue<Backend> queue;           ///< `queue.native()` is the driver's.
-    Backend::native_context_type context; ///< HIP's is empty.
+    umem::queue<Backend> queue;                 ///< `queue.native()` is the driver's.
+    detail::built_in<Backend>::context context; ///< HIP's is empty.
     Backend::device_type id;
 };
 
@@ -21,7 +22,7 @@ namespace detail {
 template <backend Backend>
 struct opener {
     static result<default_device<Backend>> open(std::string_view wanted)
-        requires findable<Backend>;
+        requires is_built_in<Backend>;
 };
 
 } // namespace detail
@@ -33,15 +34,23 @@ struct opener {
 /// of a device's or platform's name in any case. With no match it fails with `errc::no_device`, and
 /// lists the devices.
 template <backend Backend>
+    requires detail::is_built_in<Backend>
 result<default_device<Backend>> open_default(std::string_view wanted = {}) {
     return detail::opener<Backend>::open(wanted);
 }
 
 /// The same. Null is no wish, so this takes what `std::getenv` returns.
 template <backend Backend>
+    requires detail::is_built_in<Backend>
 result<default_device<Backend>> open_default(const char* wanted) {
     return open_default<Backend>(std::string_view(wanted != nullptr ? wanted : ""));
 }
+
+/// @cond
+template <backend Backend>
+    requires(!detail::is_built_in<Backend>)
+misuse::no_default_device open_default(std::string_view = {});
+/// @endcond
 
 } // namespace umem
 

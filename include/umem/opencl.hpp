@@ -3,7 +3,7 @@
 #include <umem/backend/opencl/backend.hpp>
 #include <umem/core.hpp>
 
-#define UMEM_HAS_OPENCL
+#define UMEM_DETAIL_INCLUDED_OPENCL
 #if !defined(UMEM_SEPARATE_COMPILATION) || defined(UMEM_IMPLEMENT)
 #include <umem/backend/opencl/calls.hpp>
 #endif

@@ -34,6 +34,7 @@ public:
             return;
         }
         now_ = clock::now();
+        thread_ = thread_number();
         add_event(seen);
         if (changes_bytes(seen.what)) {
             add_counters(*seen.heap);
@@ -98,8 +99,9 @@ private:
     std::string& begin_item(const char* phase) {
         const auto elapsed = std::chrono::nanoseconds(now_ - started_at_).count();
         std::string& item = file_.value.new_item();
-        add(item, R"({"ph":")", phase, R"(","pid":1,"tid":)", thread_number(), R"(,"ts":)",
-            elapsed / 1000, ".", elapsed / 100 % 10, elapsed / 10 % 10, elapsed % 10);
+        add(item, R"({"ph":")", phase, R"(","pid":1,"tid":)", thread_, R"(,"ts":)", elapsed / 1000,
+            1000 + (elapsed % 1000));
+        item[item.size() - 4] = '.'; // In place of the 1 that keeps the fraction's zeros.
         return item;
     }
 
@@ -153,6 +155,7 @@ private:
     std::mutex mutex_;
     detail::unless_forked<detail::json_array_file> file_; // A child must not write the batch too.
     bool has_started_ = false;
+    std::size_t thread_ = thread_number();
     clock::time_point started_at_ = clock::now();
     clock::time_point now_ = started_at_;
     clock::time_point written_at_ = started_at_;

@@ -8,23 +8,12 @@
 #include <string>
 #include <vector>
 
-template <class Self>
-struct own_backend : umem::opencl::calls_type {
-    using context_type = cl_context;
-    using device_type = cl_device_id;
-    using queue_type = cl_command_queue;
-    using event_type = cl_event;
-    using status_type = cl_int;
-    using advice_type = cl_uint;
-    using hold_type = cl_event;
-
-    static constexpr umem::driver_traits traits{};
-    static umem::result<Self> open(cl_context, std::span<const cl_device_id>);
+struct other_backend : umem::backend_calls<umem::opencl> {
+    static umem::result<other_backend> open(cl_context, std::span<const cl_device_id>);
 };
 
-struct other_backend : own_backend<other_backend> {};
-
-struct lacks_a_call : own_backend<lacks_a_call> {
+struct lacks_a_call : umem::backend_calls<umem::opencl> {
+    static umem::result<lacks_a_call> open(cl_context, std::span<const cl_device_id>);
     int flush;
 };
 
@@ -71,8 +60,9 @@ void heaps(const umem::device<cl>& gpu, const umem::basic_heap<cl>& heap) {
 
 void backends(const umem::basic_heap<cl>& heap, const umem::queue<cl>& q,
               const umem::queue<other_backend>& other) {
-    heap.allocate_on(other, 4).value();                // error: queue belongs to another backend
-    q.wait_for(other.record().value()).value();        // error: event belongs to another backend
-    static_assert(umem::has_every_call<lacks_a_call>); // error: flush
-    umem::device<lacks_a_type>* first;                 // error: queue_type
+    heap.allocate_on(other, 4).value();          // error: queue belongs to another backend
+    q.wait_for(other.record().value()).value();  // error: event belongs to another backend
+    umem::open_default<other_backend>().value(); // error: only for the three built-in backends
+    umem::device<lacks_a_call>* first;           // error: flush
+    umem::device<lacks_a_type>* second;          // error: queue_type
 }

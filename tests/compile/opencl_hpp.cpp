@@ -12,6 +12,10 @@
 
 #include <umem/opencl.hpp> // NOLINT(readability-duplicate-include)
 
+#ifdef UMEM_TEST_ORDER
+#include <umem/backend/opencl/calls.hpp> // Separate compilation leaves it out.
+#endif
+
 #include <cstdio>
 #include <vector>
 

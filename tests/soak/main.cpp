@@ -9,7 +9,7 @@
 
 namespace {
 
-using backend = soak::counting<suite::backend>;
+using backend = soak::counting<umem::backend_calls<suite::backend>>;
 using worker = soak::worker<backend>;
 using seconds = std::chrono::duration<double>;
 using steady = std::chrono::steady_clock;

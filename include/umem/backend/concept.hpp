@@ -1,53 +1,17 @@
 #pragma once
 
+#include <umem/backend/arguments.hpp>
 #include <umem/backend/traits.hpp>
-#include <umem/block_info.hpp>
 #include <umem/capabilities.hpp>
+#include <umem/detail/built_in.hpp>
 #include <umem/result.hpp>
 
-#include <atomic>
 #include <concepts>
 #include <cstddef>
-#include <cstdint>
 #include <span>
 #include <string_view>
 
 namespace umem {
-
-/// Where `queue::migrate` moves memory.
-enum class location : std::uint8_t { host, device };
-
-/// What one driver call returned.
-struct driver_status {
-    const char* call = "";
-    int code = 0; ///< 0 on success.
-};
-
-/// How far a command has come.
-struct command_state {
-    bool ended = false;
-    int failure = 0; ///< The driver's code, if it ended in failure.
-};
-
-/// One driver allocation.
-struct allocation {
-    memory_kind kind{};
-    bool atomics = false;
-    std::size_t bytes = 0;
-    void* base = nullptr;
-    void* token = nullptr; ///< Whatever else the backend needs to free it.
-};
-
-/// Memory that a command works on. The caller's own has the kind `system` and no allocation.
-struct operand {
-    void* pointer = nullptr;
-    memory_kind kind = memory_kind::system;
-    void* allocation_base = nullptr;
-    std::size_t allocation_bytes = 0;
-    std::atomic<void*>* token = nullptr; ///< The allocation's. A backend may set it once.
-    std::size_t pitch = 0;               ///< From one row to the next, for `copy_rows`.
-    bool must_not_block = false; ///< The caller's own, in a copy that umem makes under its lock.
-};
 
 namespace detail {
 // Apart from the calls, so that a compiler names a missing type without quoting all of those.
@@ -60,63 +24,42 @@ concept has_backend_types = requires {
     typename B::advice_type;
     typename B::hold_type;
 };
-
-/// A built-in backend leaves its calls to another class, which a file with
-/// UMEM_SEPARATE_COMPILATION never reads. So it also lists the optional ones that it has.
-template <class B>
-concept keeps_calls_apart = requires { typename B::calls_type; };
-
-struct optional_calls {
-    bool capture = false;
-    bool default_queue = false;
-    bool pinning = false;
-    bool residency = false;
-};
-
-template <class B>
-struct calls_class {
-    using type = B;
-};
-
-template <keeps_calls_apart B>
-struct calls_class<B> {
-    using type = B::calls_type;
-};
-
-template <class B>
-using calls_of = calls_class<B>::type;
-
-/// `open_default` can find its devices and make their handles.
-template <class B>
-concept findable = keeps_calls_apart<B> && requires { typename B::native_context_type; };
-
 } // namespace detail
 
-/// The members of a backend. A `static_assert` of it names the first that is missing.
-template <class B, class Calls = B>
-concept has_every_call =
-    detail::has_backend_types<B> && std::movable<Calls> && std::regular<typename B::queue_type> &&
-    std::semiregular<typename B::event_type> && std::default_initializable<typename B::hold_type> &&
-    requires(Calls& driver, typename B::context_type context,
+/// A driver's calls and capabilities, with no logic. One object stands for one device, or for
+/// several of one context.
+///
+/// Every call must be thread-safe, within what a queue's traits allow. Only `close`, `wait`,
+/// `allocate`, `free` and what the traits name may block. A call that fails has no
+/// effect. A queue's or event's default value means none. `backend_defaults` has the calls that a
+/// simple driver has no use for.
+template <class B>
+concept backend =
+    detail::has_backend_types<B> && std::movable<detail::declared<B>> &&
+    std::regular<typename B::queue_type> && std::semiregular<typename B::event_type> &&
+    std::default_initializable<typename detail::declared<B>::hold_type> &&
+    requires(detail::declared<B>& driver, typename B::context_type context,
              std::span<const typename B::device_type> devices, typename B::queue_type queue,
              typename B::event_type event, void* pointer, std::size_t bytes, allocation memory,
              const operand at, int code, typename B::advice_type advice,
              std::span<const typename B::event_type> events, std::span<const std::byte> pattern,
-             command_state& state, typename B::hold_type hold) {
+             command_state& state, typename detail::declared<B>::hold_type hold) {
         { B::traits } -> std::convertible_to<driver_traits>;
 
         // What a submit's callable returns. `int(status)` is the driver's code.
         typename B::status_type;
 
         // Checks and retains the caller's handles. `close` releases them.
-        { Calls::open(context, devices) } -> std::same_as<result<Calls>>;
+        {
+            detail::declared<B>::open(context, devices)
+        } -> std::same_as<result<detail::declared<B>>>;
         driver.close();
         { driver.offers() } -> std::same_as<const capabilities&>;
 
         // umem looks queues up by their handles.
         std::hash<typename B::queue_type>{}(queue);
         // The one value for all handles that mean this queue.
-        { Calls::canonical(queue) } -> std::same_as<typename B::queue_type>;
+        { detail::declared<B>::canonical(queue) } -> std::same_as<typename B::queue_type>;
         // Checks a queue of the caller's, and retains it if the driver can.
         { driver.adopt_queue(queue) } -> std::same_as<result<queue_traits>>;
         driver.release_queue(queue);
@@ -158,62 +101,61 @@ concept has_every_call =
         { driver.hold(queue, hold) } -> std::same_as<driver_status>;
         { driver.let_go(hold) } -> std::same_as<driver_status>;
 
-        { Calls::code_name(code) } -> std::convertible_to<std::string_view>;
+        { detail::declared<B>::code_name(code) } -> std::convertible_to<std::string_view>;
         // Asked after a failure. `queue` is an idle queue of umem's own, or none.
         { driver.is_lost(code, queue) } -> std::same_as<bool>;
     };
 
-/// A driver's calls and capabilities, with no logic. One object stands for one device, or for
-/// several of one context.
-///
-/// It has the members that `has_every_call` lists. Every call must be thread-safe, within what a
-/// queue's traits allow. Only `close`, `wait`, `allocate`, `free` and what the traits name may
-/// block. A call that fails has no effect. A queue's or event's default value means none.
-/// `backend_defaults` has the calls that a simple driver has no use for.
-template <class B>
-concept backend =
-    detail::has_backend_types<B> && (detail::keeps_calls_apart<B> || has_every_call<B>);
-
 /// Its queues can record commands into a graph in place of running them.
 template <class B>
-concept capturing_backend = requires { requires B::has.capture; } ||
-                            requires(B& driver, typename B::queue_type queue, bool& capturing) {
-                                // True too for a default queue whose use would spoil another
-                                // queue's capture.
-                                {
-                                    driver.is_capturing(queue, capturing)
-                                } -> std::same_as<driver_status>;
-                                // The queue's events so far should stay usable during a capture
-                                // that is about to begin.
-                                driver.expect_capture(queue);
-                                // Whether a code means that a capture forbids the call.
-                                { B::is_capture_refusal(0) } -> std::same_as<bool>;
-                            };
+concept capturing_backend =
+    requires(detail::declared<B>& driver, typename B::queue_type queue, bool& capturing) {
+        // True too for a default queue whose use would spoil another queue's capture.
+        { driver.is_capturing(queue, capturing) } -> std::same_as<driver_status>;
+        // The queue's events so far should stay usable during a capture that is about to begin.
+        driver.expect_capture(queue);
+        // Whether a code means that a capture forbids the call.
+        { detail::declared<B>::is_capture_refusal(0) } -> std::same_as<bool>;
+    };
 
 /// It has a queue with `implicit_order::default_queue`.
 template <class B>
-concept default_queue_backend = requires { requires B::has.default_queue; } ||
-                                requires(B& driver, typename B::queue_type queue) {
-                                    // Blocks until that queue and every blocking queue have
-                                    // drained.
-                                    { driver.finish_default(queue) } -> std::same_as<driver_status>;
-                                };
+concept default_queue_backend =
+    requires(detail::declared<B>& driver, typename B::queue_type queue) {
+        // Blocks until that queue and every blocking queue have drained.
+        { driver.finish_default(queue) } -> std::same_as<driver_status>;
+    };
 
 /// It can let the device reach the caller's own memory where it is. Both calls may block.
 template <class B>
-concept pinning_backend = requires { requires B::has.pinning; } ||
-                          requires(B& driver, void* host, std::size_t bytes, void*& on_device) {
-                              { driver.pin(host, bytes, on_device) } -> std::same_as<driver_status>;
-                              { driver.unpin(host) } -> std::same_as<driver_status>;
-                          };
+concept pinning_backend =
+    requires(detail::declared<B>& driver, void* host, std::size_t bytes, void*& on_device) {
+        { driver.pin(host, bytes, on_device) } -> std::same_as<driver_status>;
+        { driver.unpin(host) } -> std::same_as<driver_status>;
+    };
 
 /// An allocation must be made resident before a kernel reaches it through a stored pointer.
 template <class B>
-concept residency_backend =
-    requires { requires B::has.residency; } || requires(B& driver, const operand whole) {
-        { driver.make_resident(whole) } -> std::same_as<driver_status>;
-        // The host has it again.
-        driver.evict(whole);
-    };
+concept residency_backend = requires(detail::declared<B>& driver, const operand whole) {
+    { driver.make_resident(whole) } -> std::same_as<driver_status>;
+    // The host has it again.
+    driver.evict(whole);
+};
+
+/// The class that makes a backend's driver calls, and is a backend too. For one of your own it is
+/// that class itself. Derive from it to change some calls of a built-in backend.
+template <class B>
+using backend_calls = detail::built_in<B>::calls;
+
+namespace detail {
+
+/// What `built_in<B>` declares is what its calls have.
+template <class B, class Calls = backend_calls<B>>
+concept declares_its_calls = backend<Calls> && (capturing_backend<B> == capturing_backend<Calls>) &&
+                             (default_queue_backend<B> == default_queue_backend<Calls>) &&
+                             (pinning_backend<B> == pinning_backend<Calls>) &&
+                             (residency_backend<B> == residency_backend<Calls>);
+
+} // namespace detail
 
 } // namespace umem

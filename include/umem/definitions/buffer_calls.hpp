@@ -4,6 +4,8 @@
 #include <umem/detail/buffer_calls.hpp>
 #include <umem/detail/observe/label.hpp>
 
+#include <algorithm>
+
 namespace umem::detail {
 
 template <backend Backend>
@@ -41,6 +43,17 @@ buffer_calls<Backend>::open(state_type* buffer, access mode, std::size_t first, 
 template <backend Backend>
 void buffer_calls<Backend>::close(state_type& buffer) noexcept {
     close_view(buffer);
+}
+
+template <backend Backend>
+result<void> buffer_calls<Backend>::initialise(state_type& buffer, const void* values,
+                                               call_site where) {
+    return public_call("heap::make_buffer_from", [&]() -> result<void> {
+        const result<std::byte*> contents = open_new(buffer, where);
+        UMEM_TRY(contents);
+        std::copy_n(static_cast<const std::byte*>(values), buffer.bytes, contents.value());
+        return {};
+    });
 }
 
 template <backend Backend>

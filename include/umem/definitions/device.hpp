@@ -21,7 +21,7 @@ auto device<Backend>::adopt(Backend::context_type context,
         if (ids.empty()) {
             return detail::fail(errc::invalid_argument, "the list of devices is empty");
         }
-        auto opened = detail::calls_of<Backend>::open(context, ids);
+        auto opened = backend_calls<Backend>::open(context, ids);
         UMEM_TRY(opened);
         detail::on_exit close([&] { opened.value().close(); });
         auto* state = new state_type(std::move(opened.value()));

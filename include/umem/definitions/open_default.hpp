@@ -8,7 +8,7 @@ namespace umem::detail {
 
 template <backend Backend>
 result<default_device<Backend>> opener<Backend>::open(std::string_view wanted)
-    requires findable<Backend>
+    requires is_built_in<Backend>
 {
     return public_call("open_default", [&]() -> result<default_device<Backend>> {
         const auto chosen = choose_device<Backend>(wanted);

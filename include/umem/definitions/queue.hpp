@@ -28,8 +28,9 @@ result<void> start_hint(const handle<B, queue_state<B>>& on, const char* call, c
         const result<located> found =
             locate(device, {"pointer", pointer, bytes, access::read_write, false});
         UMEM_TRY(found);
-        return submit_on(device, state, found.value(), bytes, where,
-                         [&](calls_of<B>& calls) { return command(calls, found.value().where); });
+        return submit_on(device, state, found.value(), bytes, where, [&](backend_calls<B>& calls) {
+            return command(calls, found.value().where);
+        });
     });
 }
 

@@ -28,6 +28,9 @@ public:
 
     UMEM_HOT_MEMBER static void close(state_type& buffer) noexcept;
 
+    /// Gives a buffer that has just been made its first contents.
+    static result<void> initialise(state_type& buffer, const void* values, call_site where);
+
     static result<void> set_label(state_type* buffer, std::string_view label);
 
     static result<void> write_back(state_type* buffer);

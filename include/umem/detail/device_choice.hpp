@@ -86,7 +86,7 @@ result<Found> best_device(const char* driver, const std::vector<Found>& devices,
                      "\". Give gpu, cpu, a number or part of a name. Devices:", listing.c_str());
 }
 
-template <findable Backend>
+template <is_built_in Backend>
 auto choose_device(std::string_view wanted) -> result<typename device_finder<Backend>::found> {
     const auto devices = device_finder<Backend>::list();
     UMEM_TRY(devices);

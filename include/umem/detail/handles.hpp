@@ -5,6 +5,7 @@
 #include <umem/backend/concept.hpp>
 #include <umem/detail/ref.hpp>
 
+#include <type_traits>
 #include <utility>
 
 namespace umem::detail {
@@ -45,9 +46,13 @@ using buffer_handle = opaque_ref<buffer_state<B>, owns_buffer>;
 /// A handle to a queue or heap, which also keeps its device.
 template <backend B, class State>
 class handle {
+    // A heap's handles share one handle to its device, so copying one is one atomic operation.
+    using device_link = std::conditional_t<std::is_same_v<State, heap_state<B>>, device_state<B>*,
+                                           device_handle<B>>;
+
 public:
     handle() = default;
-    handle(device_handle<B> device, State& state) : device_(std::move(device)), state_(&state) {}
+    handle(const device_handle<B>& device, State& state) : device_(device.get()), state_(&state) {}
 
     handle(const handle&) = default;
     handle(handle&&) noexcept = default;
@@ -60,9 +65,9 @@ public:
         return *this;
     }
 
-    [[nodiscard]] device_state<B>* device() const noexcept { return device_.get(); }
+    [[nodiscard]] device_state<B>* device() const noexcept { return state_ ? &*device_ : nullptr; }
     [[nodiscard]] State* get() const noexcept { return state_.get(); }
-    bool operator==(const handle&) const = default;
+    bool operator==(const handle& other) const { return state_ == other.state_; }
 
     /// Runs `action(device, state)`, and reports a failure as coming from `call`.
     template <class Action>
@@ -73,7 +78,7 @@ public:
     auto run_locked(const char* call, Action action) const;
 
 private:
-    device_handle<B> device_;
+    device_link device_{};
     opaque_ref<State, owns_handle> state_;
 };
 

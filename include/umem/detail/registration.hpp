@@ -106,7 +106,7 @@ result<void*> pin_range(device_state<B>& device, device_lock& lock, void* pointe
             UMEM_TRY(require_registrable(device, pointer, bytes));
             UMEM_TRY(device.unlocked(lock, [&] {
                 return device.calls.call(
-                    [&](calls_of<B>& calls) { return calls.pin(pointer, bytes, on_device); });
+                    [&](backend_calls<B>& calls) { return calls.pin(pointer, bytes, on_device); });
             }));
         }
     }

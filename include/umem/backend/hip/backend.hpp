@@ -14,24 +14,33 @@ struct hip_no_context {};
 namespace umem::inline UMEM_HIP_NAMESPACE {
 
 /// The HIP backend, for ROCm 5.2 to 7 and HIP's NVIDIA platform. It is thread-safe, as HIP is.
-struct hip final {
+struct hip {
     using context_type = detail::hip_no_context;
-    using native_context_type = detail::hip_no_context;
     using device_type = int;
     using queue_type = hipStream_t;
     using event_type = hipEvent_t;
     using status_type = hipError_t;
     using advice_type = hipMemoryAdvise;
     using hold_type = detail::hip_hold;
-    using calls_type = detail::hip_calls;
 
     static constexpr driver_traits traits{
         .maps = map_style::blocking, .commands_block_queue = true, .free_waits_for_device = true};
-    static constexpr detail::optional_calls has{
-        .capture = true, .default_queue = true, .pinning = true};
 };
 
-static_assert(backend<hip> && capturing_backend<hip> && default_queue_backend<hip> &&
-              pinning_backend<hip>);
-
 } // namespace umem::inline UMEM_HIP_NAMESPACE
+
+namespace umem::detail {
+
+template <>
+struct built_in<hip> {
+    using calls = hip_calls;
+    using context = hip_no_context;
+
+    static bool is_capture_refusal(int code);
+    any_call<> is_capturing, finish_default, pin, unpin;
+    any_call<void> expect_capture;
+};
+
+static_assert(backend<hip>);
+
+} // namespace umem::detail

@@ -11,8 +11,8 @@
 
 namespace umem::detail::inline UMEM_HIP_NAMESPACE {
 
-/// HIP's driver calls. `has_every_call` says what each does.
-class hip_calls : public hip_memory {
+/// HIP's driver calls. `umem::backend` says what each does.
+class hip_calls : public hip_memory, public hip {
 public:
     static result<hip_calls> open(hip_no_context /*none*/, std::span<const int> devices) {
         bool migrates = true;
@@ -49,6 +49,6 @@ private:
     capabilities capabilities_;
 };
 
-static_assert(has_every_call<hip, hip_calls>);
+static_assert(declares_its_calls<hip>);
 
 } // namespace umem::detail::inline UMEM_HIP_NAMESPACE

@@ -9,8 +9,8 @@
 
 namespace umem::detail {
 
-/// Level Zero's driver calls. `has_every_call` says what each does.
-class ze_calls : public ze_memory {
+/// Level Zero's driver calls. `umem::backend` says what each does.
+class ze_calls : public ze_memory, public level_zero {
 public:
     static result<ze_calls> open(level_zero_context context,
                                  std::span<const ze_device_handle_t> devices) {
@@ -35,6 +35,6 @@ private:
     explicit ze_calls(ze_facts known) : ze_memory(std::move(known)) {}
 };
 
-static_assert(has_every_call<level_zero, ze_calls>);
+static_assert(declares_its_calls<level_zero>);
 
 } // namespace umem::detail

@@ -5,26 +5,32 @@
 
 namespace umem {
 
-namespace detail {
-class opencl_calls;
-} // namespace detail
-
 /// The OpenCL backend. It is thread-safe, as OpenCL is.
-struct opencl final {
+struct opencl {
     using context_type = cl_context;
-    using native_context_type = cl_context;
     using device_type = cl_device_id;
     using queue_type = cl_command_queue;
     using event_type = cl_event;
     using status_type = cl_int;
     using advice_type = cl_mem_advice_intel;
     using hold_type = cl_event;
-    using calls_type = detail::opencl_calls;
 
     static constexpr driver_traits traits{
         .retains_queues = true, .thread_safe_queues = true, .usm_pointers_differ = true};
 };
 
+} // namespace umem
+
+namespace umem::detail {
+
+class opencl_calls;
+
+template <>
+struct built_in<opencl> {
+    using calls = opencl_calls;
+    using context = cl_context;
+};
+
 static_assert(backend<opencl>);
 
-} // namespace umem
+} // namespace umem::detail

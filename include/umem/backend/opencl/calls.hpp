@@ -10,8 +10,8 @@
 
 namespace umem::detail {
 
-/// OpenCL's driver calls. `has_every_call` says what each does.
-class opencl_calls : public opencl_memory {
+/// OpenCL's driver calls. `umem::backend` says what each does.
+class opencl_calls : public opencl_memory, public opencl {
 public:
     static result<opencl_calls> open(cl_context context, std::span<const cl_device_id> devices) {
         if (context == nullptr ||
@@ -142,6 +142,6 @@ private:
     capabilities capabilities_;
 };
 
-static_assert(has_every_call<opencl, opencl_calls>);
+static_assert(declares_its_calls<opencl>);
 
 } // namespace umem::detail

@@ -49,15 +49,16 @@ result<void> enqueue_run(queue_state<B>& lane, buffer_state<B>& buffer, range ru
     host.must_not_block = host.kind == memory_kind::system;
     const operand far = operand_in(*buffer.device_slab, buffer.on_device + run.begin);
     const bool down = way == direction::to_host;
-    const auto copy = [&](calls_of<B>& calls, B::queue_type queue, B::event_type* done) {
+    const auto copy = [&](backend_calls<B>& calls, B::queue_type queue, B::event_type* done) {
         return calls.copy(queue, down ? host : far, down ? far : host, run.size(), {}, done);
     };
     if (end == nullptr) {
-        UMEM_TRY(lane.run(
-            [&](calls_of<B>& calls, B::queue_type queue) { return copy(calls, queue, nullptr); }));
+        UMEM_TRY(lane.run([&](backend_calls<B>& calls, B::queue_type queue) {
+            return copy(calls, queue, nullptr);
+        }));
     } else {
         result<fence<B>> last =
-            lane.enqueue([&](calls_of<B>& calls, B::queue_type queue, B::event_type& done) {
+            lane.enqueue([&](backend_calls<B>& calls, B::queue_type queue, B::event_type& done) {
                 return copy(calls, queue, &done);
             });
         UMEM_TRY(last);

@@ -10,6 +10,26 @@
 
 namespace umem::detail {
 
+/// Called with no lock, by the one thread that may open a view.
+template <backend B>
+result<void*> allocate_host_side(const buffer_state<B>& buffer, call_site where) {
+    return allocate(buffer.owner(), *buffer.heap->buffer_staging, buffer.bytes,
+                    std::size_t{1} << buffer.alignment_log2, where);
+}
+
+/// Where to write all of a buffer that no other thread or submit has seen, which needs no lock.
+template <backend B>
+result<std::byte*> open_new(buffer_state<B>& buffer, call_site where) {
+    if (!buffer.has_two_sides || buffer.bytes == 0) {
+        return buffer.on_device;
+    }
+    const result<void*> made = allocate_host_side(buffer, where);
+    UMEM_TRY(made);
+    buffer.set_host_side(made.value());
+    buffer.set_newer({0, buffer.bytes}, newer::host);
+    return buffer.on_host;
+}
+
 /// Opens one view. No submit can name the buffer meanwhile, and no other view can open.
 template <backend B>
 class view_opener {
@@ -45,13 +65,10 @@ private:
         }
         heap_state<B>& staging = *buffer.heap->buffer_staging;
         if (buffer.on_host == nullptr) {
-            const result<void*> made = device_->unlocked(*lock_, [&] {
-                return allocate(*device_, staging, buffer.bytes,
-                                std::size_t{1} << buffer.alignment_log2, where);
-            });
+            const result<void*> made =
+                device_->unlocked(*lock_, [&] { return allocate_host_side(buffer, where); });
             UMEM_TRY(made);
-            buffer.on_host = static_cast<std::byte*>(made.value());
-            buffer.host_slab = device_->slabs.slab_at(made.value()).record;
+            buffer.set_host_side(made.value());
         }
         if (staging.checks) {
             staging.checks->set_block_taken(buffer.on_host, std::nullopt);

@@ -48,7 +48,7 @@ result<tick> submit_command(device_state<B>& device, queue_state<B>& queue,
     }
     driver_status outcome;
     const bool fitted = fits_in_memory([&] {
-        device.calls.unless_abandoned([&](calls_of<B>& calls) { outcome = command(calls); });
+        device.calls.unless_abandoned([&](backend_calls<B>& calls) { outcome = command(calls); });
     });
     if (may_block) {
         --queue.blocking_commands;
@@ -65,10 +65,9 @@ result<void> submit_on(device_state<B>& device, queue_state<B>& queue, const loc
                        bool is_memset = false) {
     const bool may_block =
         bytes != 0 && !is_memset && !device.calls.offers().is_on_device(memory.where.kind);
-    UMEM_TRY(
-        submit_command(device, queue, {memory.named}, where, may_block, [&](calls_of<B>& calls) {
-            return bytes != 0 ? command(calls) : driver_status{};
-        }));
+    UMEM_TRY(submit_command(
+        device, queue, {memory.named}, where, may_block,
+        [&](backend_calls<B>& calls) { return bytes != 0 ? command(calls) : driver_status{}; }));
     return {};
 }
 
@@ -90,8 +89,9 @@ result<void> fill_on_host(device_state<B>& device, queue_state<B>& queue, const 
 
 /// A pattern that is too long for the driver is written once in pieces, and then doubled by copies.
 template <backend B>
-driver_status enqueue_fill(calls_of<B>& calls, const queue_state<B>& queue, const located& target,
-                           std::span<const std::byte> pattern, std::size_t bytes) {
+driver_status enqueue_fill(backend_calls<B>& calls, const queue_state<B>& queue,
+                           const located& target, std::span<const std::byte> pattern,
+                           std::size_t bytes) {
     const std::size_t piece = queue.traits.max_fill_pattern;
     if (pattern.size() <= piece || std::equal(pattern.begin() + static_cast<std::ptrdiff_t>(piece),
                                               pattern.end(), pattern.begin())) {
@@ -133,7 +133,7 @@ result<void> submit_fill(device_state<B>& device, queue_state<B>& queue, void* t
     }
     return submit_on(
         device, queue, found.value(), bytes, where,
-        [&](calls_of<B>& calls) {
+        [&](backend_calls<B>& calls) {
             return enqueue_fill(calls, queue, found.value(), pattern, bytes);
         },
         pattern.size() <= queue.traits.max_fill_pattern);

@@ -42,7 +42,7 @@ result<checked_copy> check_copy(device_state<B>& device, const pitched<void>& to
 
 /// One driver call for each slice where the backend has 2D copies, else one for each row.
 template <backend B>
-driver_status enqueue_rows(calls_of<B>& calls, typename B::queue_type queue,
+driver_status enqueue_rows(backend_calls<B>& calls, typename B::queue_type queue,
                            const checked_copy& job) {
     const auto& [size, to, from] = job.shape;
     const bool by_slice = calls.can_copy_rows(job.to.after(0, to.row), job.from.after(0, from.row));
@@ -59,7 +59,7 @@ driver_status enqueue_rows(calls_of<B>& calls, typename B::queue_type queue,
 }
 
 template <backend B>
-driver_status enqueue_copy(calls_of<B>& calls, typename B::queue_type queue,
+driver_status enqueue_copy(backend_calls<B>& calls, typename B::queue_type queue,
                            const checked_copy& job, typename B::event_type* done) {
     if (job.shape.is_flat()) {
         return calls.copy(queue, job.to.where, job.from.where, job.shape.bytes(), {}, done);
@@ -86,7 +86,7 @@ result<tick> submit_copy(device_state<B>& device, queue_state<B>& queue, const c
         UMEM_TRY(hold_behind_downloads(device, queue, source));
     }
     const range target = in_host_memory(job.to, job.shape.to);
-    const auto command = [&](calls_of<B>& calls) {
+    const auto command = [&](backend_calls<B>& calls) {
         if (job.shape.bytes() == 0) {
             return driver_status{};
         }

@@ -85,7 +85,7 @@ result<void> ask_driver(device_state<B>& device, device_lock& lock, heap_state<B
         }
         allocated = resize_driver_memory(device, lock, [&] {
             return device.calls.call(
-                [&](calls_of<B>& calls) { return calls.allocate(memory, own); });
+                [&](backend_calls<B>& calls) { return calls.allocate(memory, own); });
         });
         if (allocated || allocated.error().code() != errc::driver_failure) {
             break;

@@ -50,7 +50,7 @@ void reopen_held(heap_state<B>& heap, slab& record) {
     record.named = {};
     if constexpr (residency_backend<B>) {
         heap.device->calls.unless_abandoned(
-            [&](calls_of<B>& calls) { calls.evict(operand_in(record, record.base())); });
+            [&](backend_calls<B>& calls) { calls.evict(operand_in(record, record.base())); });
     }
     if (heap.checks) [[unlikely]] {
         heap.checks->slab_given_back(record);

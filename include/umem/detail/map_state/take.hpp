@@ -122,7 +122,7 @@ template <backend B>
 template <backend B>
 UMEM_HOT void prefetch_taken(device_state<B>& device, queue_state<B>& queue) {
     for (const block& taken : device.to_prefetch) {
-        static_cast<void>(queue.run([&](calls_of<B>& calls, B::queue_type native) {
+        static_cast<void>(queue.run([&](backend_calls<B>& calls, B::queue_type native) {
             return calls.migrate(native, operand_in(*taken.home, taken.address()),
                                  taken.bytes.size(), location::device);
         }));

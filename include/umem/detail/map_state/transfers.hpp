@@ -136,18 +136,19 @@ private:
             events[count++] = unmapped_->native();
         }
         const std::span after(events.data(), count);
-        return lane_->enqueue([&](calls_of<B>& calls, B::queue_type queue, B::event_type& done) {
-            if (heap_->holds_mirrored_ranges()) {
-                const operand host{.pointer = address,
-                                   .must_not_block = true}; // Its one window is all of it.
-                const operand& mirror = static_cast<const registered_range&>(record).mirror;
-                return way_ == direction::to_host
-                           ? calls.copy(queue, host, mirror, bytes, after, &done)
-                           : calls.copy(queue, mirror, host, bytes, after, &done);
-            }
-            return way_ == direction::to_host ? calls.map(queue, address, bytes, after, done)
-                                              : calls.unmap(queue, address, bytes, after, done);
-        });
+        return lane_->enqueue(
+            [&](backend_calls<B>& calls, B::queue_type queue, B::event_type& done) {
+                if (heap_->holds_mirrored_ranges()) {
+                    const operand host{.pointer = address,
+                                       .must_not_block = true}; // Its one window is all of it.
+                    const operand& mirror = static_cast<const registered_range&>(record).mirror;
+                    return way_ == direction::to_host
+                               ? calls.copy(queue, host, mirror, bytes, after, &done)
+                               : calls.copy(queue, mirror, host, bytes, after, &done);
+                }
+                return way_ == direction::to_host ? calls.map(queue, address, bytes, after, done)
+                                                  : calls.unmap(queue, address, bytes, after, done);
+            });
     }
 
     heap_state<B>* heap_;

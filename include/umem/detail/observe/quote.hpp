@@ -40,11 +40,20 @@ constexpr utf8_character first_character(std::string_view text) {
                                                            : utf8_character{code, bytes};
 }
 
+constexpr bool is_plain(char letter) {
+    return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
+}
+
 /// Appends what goes between the quotes: at most six bytes for each of `max_quoted_bytes`, and a
 /// few more. Each byte that is not part of a UTF-8 character becomes U+FFFD.
 inline void append_escaped(std::string& out, std::string_view text) {
     constexpr std::string_view hex = "0123456789abcdef";
-    for (std::size_t done = 0; done < text.size();) {
+    std::size_t done = 0;
+    while (done < text.size() && done < max_quoted_bytes && is_plain(text[done])) {
+        ++done;
+    }
+    out += text.substr(0, done); // Usually all of it.
+    while (done < text.size()) {
         if (done >= max_quoted_bytes) {
             out += "...";
             return;

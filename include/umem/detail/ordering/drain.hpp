@@ -183,7 +183,7 @@ private:
                 const observed_wait slice = observed_wait::in_driver(device_->observers);
                 return device_->unlocked(lock, [&, native = default_queue_->native()] {
                     return device_->calls.call(
-                        [&](calls_of<B>& calls) { return calls.finish_default(native); });
+                        [&](backend_calls<B>& calls) { return calls.finish_default(native); });
                 });
             }
         }

@@ -37,8 +37,8 @@ template <backend B>
     kept_failure first;
     if constexpr (residency_backend<B>) {
         for_each_claimed_allocation(device, true, [&](auto&, slab&, const operand& memory) {
-            first.note(
-                device.calls.call([&](calls_of<B>& calls) { return calls.make_resident(memory); }));
+            first.note(device.calls.call(
+                [&](backend_calls<B>& calls) { return calls.make_resident(memory); }));
         });
     }
     return first.take();

@@ -16,7 +16,7 @@ template <backend B>
 void release_hold(device_state<B>& device, typename B::hold_type& hold) {
     const auto let_go = [&] {
         return device.calls.call_even_if_lost(
-            [&](calls_of<B>& calls) { return calls.let_go(hold); });
+            [&](backend_calls<B>& calls) { return calls.let_go(hold); });
     };
     for (backoff pace; !persist(let_go) && device.calls.require_usable();) {
         pace.pause();

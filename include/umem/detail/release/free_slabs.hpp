@@ -29,8 +29,8 @@ result<void> unmap_for_good(device_state<B>& device, device_lock& lock, heap_sta
         while (!record->mapped.empty()) {
             const range window = record->mapped.back();
             reserve_one_more(unmaps);
-            const result<fence<B>> end = own.enqueue([&](calls_of<B>& calls, B::queue_type queue,
-                                                         B::event_type& done) {
+            const result<fence<B>> end = own.enqueue([&](backend_calls<B>& calls,
+                                                         B::queue_type queue, B::event_type& done) {
                 return calls.unmap(queue, record->base() + window.begin, window.size(), {}, done);
             });
             UMEM_TRY(end);
@@ -88,7 +88,8 @@ result<void> free_slabs(device_state<B>& device, device_lock& lock, heap_state<B
     const typename B::queue_type own = device.own_queue->native();
     for (const allocation& memory : freed) {
         resize_driver_memory(device, lock, [&] {
-            device.calls.unless_abandoned([&](calls_of<B>& calls) { calls.free(memory, own); });
+            device.calls.unless_abandoned(
+                [&](backend_calls<B>& calls) { calls.free(memory, own); });
         });
     }
     heap.counters.reserved_bytes -= bytes;
@@ -122,7 +123,7 @@ result<void> unpin(device_state<B>& device, device_lock& lock, void* host) {
     if constexpr (pinning_backend<B>) {
         result<void> unpinned = device.unlocked(lock, [&] {
             return device.calls.call_even_if_lost(
-                [&](calls_of<B>& calls) { return calls.unpin(host); });
+                [&](backend_calls<B>& calls) { return calls.unpin(host); });
         });
         return device.calls.require_usable() ? unpinned : result<void>{};
     } else {

@@ -64,7 +64,7 @@ void release_driver_handles(device_state<B>& device, device_lock& lock) {
     std::for_each(device.queues.begin(), device.queues.end(), release);
     release(device.own_queue);
     device.unlocked(lock, [&] {
-        device.calls.unless_abandoned([&](calls_of<B>& calls) {
+        device.calls.unless_abandoned([&](backend_calls<B>& calls) {
             calls.close();
             device.owned.destroy();
         });

@@ -10,7 +10,7 @@ result<queue_state<B>*> adopt_queue(device_state<B>& device, typename B::queue_t
     UMEM_TRY(device.calls.require_open());
     constexpr std::size_t looks = 2; // Keeps up with the drops, however many are still busy.
     UMEM_TRY(sweep(device, looks));
-    native = calls_of<B>::canonical(native);
+    native = backend_calls<B>::canonical(native);
     // What is attached has not been destroyed, so an equal handle is the same queue.
     if (const auto known = device.attached.find(native); known != device.attached.end()) {
         return known->second;
@@ -19,7 +19,8 @@ result<queue_state<B>*> adopt_queue(device_state<B>& device, typename B::queue_t
     const result<queue_traits> traits = device.calls.adopt_queue(native);
     UMEM_TRY(traits);
     on_exit release([&] {
-        device.calls.unless_abandoned([&](calls_of<B>& calls) { calls.release_queue(native); });
+        device.calls.unless_abandoned(
+            [&](backend_calls<B>& calls) { calls.release_queue(native); });
     });
     const auto made = make_ref<queue_state<B>>(device.calls, native, traits.value());
     if (!made->is_thread_bound()) {

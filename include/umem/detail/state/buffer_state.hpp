@@ -55,6 +55,11 @@ struct buffer_state : buffer_base {
         return *heap->buffer_blocks.load(std::memory_order_relaxed);
     }
 
+    void set_host_side(void* block) {
+        on_host = static_cast<std::byte*>(block);
+        host_slab = owner().slabs.slab_at(block).record;
+    }
+
     UMEM_HOT void set_newer(range part, newer side) {
         if (part.size() == bytes) {
             sides.assign_all(side);

@@ -37,7 +37,7 @@ struct buffer_claim {
 template <backend B>
 struct device_state : counted {
     /// If this fails, the caller still has `opened`.
-    explicit device_state(calls_of<B>&& opened) : calls(std::move(opened)) {}
+    explicit device_state(backend_calls<B>&& opened) : calls(std::move(opened)) {}
 
     /// Runs `blocking` without the lock. A shutdown waits for it to return.
     template <class Blocking>
@@ -194,10 +194,11 @@ result<void> ensure_own_queue(device_state<B>& device, ref<queue_state<B>>& made
                               own_queue_role role) {
     if (!made) {
         typename B::queue_type queue{};
-        UMEM_TRY(
-            device.calls.call([&](calls_of<B>& calls) { return calls.create_queue(queue, role); }));
+        UMEM_TRY(device.calls.call(
+            [&](backend_calls<B>& calls) { return calls.create_queue(queue, role); }));
         on_exit destroy([&] {
-            device.calls.unless_abandoned([&](calls_of<B>& calls) { calls.destroy_queue(queue); });
+            device.calls.unless_abandoned(
+                [&](backend_calls<B>& calls) { calls.destroy_queue(queue); });
         });
         made = make_ref<queue_state<B>>(device.calls, queue, std::nullopt);
         destroy.cancel();

@@ -16,7 +16,7 @@ enum class device_status : std::uint8_t { open, shutting_down, lost, shut_down, 
 template <backend B>
 class driver {
 public:
-    explicit driver(calls_of<B> opened) : backend_(std::move(opened)) {}
+    explicit driver(backend_calls<B> opened) : backend_(std::move(opened)) {}
 
     [[nodiscard]] const capabilities& offers() const { return backend_.offers(); }
     [[nodiscard]] device_status status() const { return status_.load(std::memory_order_acquire); }
@@ -93,14 +93,14 @@ public:
     /// The error for a failure that the driver reported, or `device_lost` if that is its cause.
     [[gnu::cold, gnu::noinline]] error failure(errc code, driver_status outcome) {
         if constexpr (capturing_backend<B>) {
-            if (calls_of<B>::is_capture_refusal(outcome.code)) {
+            if (backend_calls<B>::is_capture_refusal(outcome.code)) {
                 return fail_with(errc::capturing, outcome.code, "a graph capture forbids ",
                                  outcome.call);
             }
         }
         probe(outcome.code);
-        error cause =
-            driver_error(code, outcome.call, calls_of<B>::code_name(outcome.code), outcome.code);
+        error cause = driver_error(code, outcome.call, backend_calls<B>::code_name(outcome.code),
+                                   outcome.code);
         if (status() == device_status::lost) {
             return fail_with(errc::device_lost, outcome.code,
                              "the device is lost: ", cause.message().c_str());
@@ -112,7 +112,7 @@ public:
         if (status() == device_status::lost) {
             const int code = lost_code_.load();
             return fail_with(errc::device_lost, code, "the device was lost, with ",
-                             calls_of<B>::code_name(code), " (", code, ")");
+                             backend_calls<B>::code_name(code), " (", code, ")");
         }
         return fail(errc::closed, "the device was ",
                     status() == device_status::abandoned ? "abandoned" : "shut down");
@@ -137,7 +137,7 @@ private:
     std::atomic<int> lost_code_{0};
     std::atomic<bool> has_probe_queue_{false};
     B::queue_type probe_queue_{};
-    calls_of<B> backend_;
+    backend_calls<B> backend_;
 };
 
 } // namespace umem::detail

@@ -51,8 +51,9 @@ public:
         bool capturing = false;
         if constexpr (capturing_backend<B>) {
             if (!own_ && is_attached() && !belongs_elsewhere()) {
-                UMEM_TRY(driver_->call(
-                    [&](calls_of<B>& calls) { return calls.is_capturing(queue_, capturing); }));
+                UMEM_TRY(driver_->call([&](backend_calls<B>& calls) {
+                    return calls.is_capturing(queue_, capturing);
+                }));
             }
         }
         return capturing;
@@ -78,7 +79,7 @@ public:
         UMEM_TRY(require_own_thread());
         UMEM_TRY(require_not_capturing());
         unflushed_ = true;
-        return driver_->call([&](calls_of<B>& calls) { return command(calls, queue_); });
+        return driver_->call([&](backend_calls<B>& calls) { return command(calls, queue_); });
     }
 
     const queue_traits traits;
@@ -87,7 +88,7 @@ protected:
     /// `more_may_come` if commands are being enqueued without the lock.
     result<void> flush(bool more_may_come) {
         if (unflushed_) {
-            UMEM_TRY(driver_->call([&](calls_of<B>& calls) { return calls.flush(queue_); }));
+            UMEM_TRY(driver_->call([&](backend_calls<B>& calls) { return calls.flush(queue_); }));
             unflushed_ = more_may_come;
         }
         return {};
@@ -101,7 +102,7 @@ protected:
 
     void release() {
         if (retained_) [[unlikely]] {
-            driver_->unless_abandoned([this](calls_of<B>& calls) {
+            driver_->unless_abandoned([this](backend_calls<B>& calls) {
                 own_ ? calls.destroy_queue(queue_) : calls.release_queue(queue_);
             });
             retained_ = false;

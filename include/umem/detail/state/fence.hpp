@@ -21,7 +21,8 @@ public:
 
     ~fence_state() {
         if (has_event_) {
-            driver_->unless_abandoned([this](calls_of<B>& calls) { calls.release_event(event_); });
+            driver_->unless_abandoned(
+                [this](backend_calls<B>& calls) { calls.release_event(event_); });
         }
     }
 
@@ -65,7 +66,7 @@ public:
             return {};
         }
         result<void> waited =
-            driver_->call([this](calls_of<B>& calls) { return calls.wait(event_); });
+            driver_->call([this](backend_calls<B>& calls) { return calls.wait(event_); });
         if (waited) [[likely]] {
             ended_.store(true, std::memory_order_release);
             return {};
@@ -77,7 +78,8 @@ public:
 
 private:
     result<void> query(command_state& state) {
-        UMEM_TRY(driver_->call([&](calls_of<B>& calls) { return calls.query(event_, state); }));
+        UMEM_TRY(
+            driver_->call([&](backend_calls<B>& calls) { return calls.query(event_, state); }));
         if (state.failure != 0) {
             failure_.store(state.failure);
             ended_.store(true, std::memory_order_release);

@@ -10,12 +10,12 @@ struct own_handles {
     void destroy() {}
 };
 
-template <findable Backend>
+template <is_built_in Backend>
 struct own_handles<Backend> {
     void destroy() { device_finder<Backend>::destroy(id, context, queue); }
 
     Backend::device_type id{};
-    Backend::native_context_type context{};
+    built_in<Backend>::context context{};
     Backend::queue_type queue{};
 };
 

@@ -106,8 +106,9 @@ public:
 
     /// Holds later commands behind `events`, whose queues must have been flushed.
     [[gnu::noinline]] result<void> barrier(std::span<const typename B::event_type> events) {
-        UMEM_TRY(this->run(
-            [&](calls_of<B>& calls, B::queue_type queue) { return calls.barrier(queue, events); }));
+        UMEM_TRY(this->run([&](backend_calls<B>& calls, B::queue_type queue) {
+            return calls.barrier(queue, events);
+        }));
         // On PoCL a barrier with a list replaces the one before it, so one without must follow.
         if (!events.empty() && !this->in_order()) {
             unordered_ = true;
@@ -120,7 +121,7 @@ public:
     result<void> hold(B::hold_type& until) {
         unordered_ = !this->in_order();
         return this->run(
-            [&](calls_of<B>& calls, B::queue_type queue) { return calls.hold(queue, until); });
+            [&](backend_calls<B>& calls, B::queue_type queue) { return calls.hold(queue, until); });
     }
 
     /// A thread that has ended leaves its id to a new one, whose stream is another.
@@ -138,8 +139,9 @@ public:
         UMEM_TRY(follow_earlier_thread());
         fence<B> end = make_ref<fence_state<B>>(*this->driver_);
         typename B::event_type event{};
-        UMEM_TRY(this->run(
-            [&](calls_of<B>& calls, B::queue_type queue) { return command(calls, queue, event); }));
+        UMEM_TRY(this->run([&](backend_calls<B>& calls, B::queue_type queue) {
+            return command(calls, queue, event);
+        }));
         markers_outlast_capture_ = false;
         end->adopt(event);
         // If another thread began a capture meanwhile, asking after this event would spoil it.
@@ -153,7 +155,7 @@ public:
 
     /// A new fence behind everything on the queue, whether umem submitted it or not.
     result<fence<B>> mark() {
-        result<fence<B>> end = enqueue([](calls_of<B>& calls, B::queue_type queue,
+        result<fence<B>> end = enqueue([](backend_calls<B>& calls, B::queue_type queue,
                                           B::event_type& done) { return calls.mark(queue, done); });
         UMEM_TRY(end);
         use_as_marker(end.value());
@@ -211,7 +213,7 @@ public:
         UMEM_TRY(late);
         if (!late.value()) {
             this->driver_->unless_abandoned(
-                [&](calls_of<B>& calls) { calls.expect_capture(this->native()); });
+                [&](backend_calls<B>& calls) { calls.expect_capture(this->native()); });
             markers_outlast_capture_ = true;
         }
         return {};
