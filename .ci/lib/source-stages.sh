@@ -14,7 +14,7 @@ declare -A vendor_traces=(
 )
 
 stage_headers() {
-    use_clang_build clang
+    use_clang_build clang -Doptimization=0
     build headers-alone
 }
 
@@ -97,7 +97,7 @@ stage_manual() {
 }
 
 stage_tidy() {
-    use_clang_build clang
+    use_clang_build clang -Doptimization=0
     build support/level_zero/spirv.hpp
     local plugin=$build_dir/skip-system-headers.so
     clang++-19 -std=c++17 -fno-rtti -fPIC -shared -isystem "$(llvm-config-19 --includedir)" \

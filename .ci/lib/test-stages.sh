@@ -61,6 +61,8 @@ stage_loader() {
     ! grep -q 'has no leak checker' "$build_dir/loader.log" || fail "the leak checker did not run"
 }
 
+left_out=()
+
 # Most of the code is shared, so by default each sanitizer gets one backend. These builds also carry
 # the variants that would each cost a build of their own: newer headers, libc++ and NDEBUG.
 test_with_sanitizer() { # NAME SANITIZERS BACKEND COMPILER_FLAGS [MESON OPTIONS...]
@@ -71,7 +73,7 @@ test_with_sanitizer() { # NAME SANITIZERS BACKEND COMPILER_FLAGS [MESON OPTIONS.
         "-Dlevel_zero_headers=$newer_headers" "-Dlevel_zero_loader=$newer_loader" \
         "-Dhip_headers=$newer_headers" -Dexamples=disabled -Dbenchmarks=disabled
     quietly meson configure "$build_dir" "${flags[@]}" # A second setup keeps the old flags.
-    scripts/test --strict --no-suite reruns --timeout-multiplier 4 --backend "$3"
+    scripts/test --strict --no-suite reruns --timeout-multiplier 4 --backend "$3" "${left_out[@]}"
 }
 
 stage_asan() { # [BACKEND]
@@ -90,6 +92,8 @@ stage_asan() { # [BACKEND]
 
 stage_tsan() { # [BACKEND]
     export TSAN_OPTIONS=halt_on_error=1:second_deadlock_stack=1
+    # These have no race to find, and take minutes. Naming the backend runs them too.
+    (($# > 0)) || left_out=(--no-suite one-thread)
     test_with_sanitizer tsan thread "${1:-hip}" -DNDEBUG
 }
 

@@ -86,7 +86,7 @@ TEST_CASE("Any step of events across two queues may fail", "[strict][.sweep]") {
     sweep(scenario, {.reports_every_call = true});
 }
 
-TEST_CASE("Any step around a host task may fail", "[strict][.sweep]") {
+TEST_CASE("Any step around a host task may fail", "[strict][.sweep][threads]") {
     sweep([](trial& t) {
         int* value = t.new_block(1);
         const auto runs = std::make_shared<std::atomic<int>>(0);

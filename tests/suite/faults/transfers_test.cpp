@@ -31,7 +31,7 @@ TEST_CASE("Any step of copying and filling may fail", "[strict][.sweep]") {
     });
 }
 
-TEST_CASE("Any step of a copier's round trip may fail", "[strict][.sweep]") {
+TEST_CASE("Any step of a copier's round trip may fail", "[strict][.sweep][threads]") {
     sweep([](trial& t) {
         static std::array<int, 3 * kib> sent;
         static std::array<int, 3 * kib> received;

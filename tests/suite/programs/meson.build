@@ -84,7 +84,10 @@ foreach backend, details : backends
       tests += {run: how + {'command': [suite, how['args']]}}
     endforeach
     if driver == 'strict'
-      tests += {'sweeps': {'command': [suite, '[sweep]'], 'env': env}}
+      tests += {
+        'sweeps': {'command': [suite, '[sweep]~[threads]'], 'env': env, 'suite': [name, 'one-thread']},
+        'sweeps-with-threads': {'command': [suite, '[sweep][threads]'], 'env': env},
+      }
     endif
     foreach mode : [
       'work-running',
