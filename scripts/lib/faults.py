@@ -70,9 +70,9 @@ class Fault:
             return f"({active} ? ({self.field('to')}) : ({original}))"
         if self.kind == "before":
             return f"if ({active}) {{ {self.field('insert')} }} {original}"
-        guard = re.fullmatch(r"const std::lock_guard (\w+)\((.*)\);", original)
+        guard = re.fullmatch(r"const (?:std::lock_guard|spin_guard) (\w+)\((.*)\);", original)
         if not guard:
-            raise BadFault("'unlock' takes the declaration of a const std::lock_guard")
+            raise BadFault("'unlock' takes the declaration of a const lock_guard or spin_guard")
         name, mutex = guard.groups()
         return f"std::unique_lock {name}({mutex}, std::defer_lock); if (!{active}) {name}.lock();"
 

@@ -50,7 +50,7 @@ template <backend Backend>
 result<void*> map_table<Backend>::enter(const queue<Backend>& on, const void* host,
                                         std::size_t bytes, map flags) const {
     void* address = nullptr;
-    const auto count = [&](detail::map_entry& entry) {
+    const auto count = [&](detail::map_entry& entry) UMEM_HOT_LAMBDA {
         ++entry.count(flags);
         address = entry.device_address(detail::address_of(host));
         return true;
@@ -58,14 +58,15 @@ result<void*> map_table<Backend>::enter(const queue<Backend>& on, const void* ho
     if (detail::try_use_entry(rules_.get(), host, bytes, flags, count)) [[likely]] {
         return address;
     }
-    return detail::run_on_range(rules_.get(), "map_table::enter", host, bytes,
-                                [&](auto range) { return rules_->enter(on, range, flags); });
+    return detail::run_on_range(
+        rules_.get(), "map_table::enter", host, bytes,
+        [this, &on, flags](auto range) { return rules_->enter(on, range, flags); });
 }
 
 template <backend Backend>
 result<void> map_table<Backend>::exit(const queue<Backend>& on, const void* host, std::size_t bytes,
                                       map flags) const {
-    const auto count = [&](detail::map_entry& entry) {
+    const auto count = [&](detail::map_entry& entry) UMEM_HOT_LAMBDA {
         if (rules::is_last_exit(entry, flags)) {
             return false;
         }
@@ -75,8 +76,9 @@ result<void> map_table<Backend>::exit(const queue<Backend>& on, const void* host
     if (detail::try_use_entry(rules_.get(), host, bytes, flags, count)) [[likely]] {
         return {};
     }
-    return detail::run_on_range(rules_.get(), "map_table::exit", host, bytes,
-                                [&](auto range) { return rules_->exit(on, range, flags); });
+    return detail::run_on_range(
+        rules_.get(), "map_table::exit", host, bytes,
+        [this, &on, flags](auto range) { return rules_->exit(on, range, flags); });
 }
 
 template <backend Backend>

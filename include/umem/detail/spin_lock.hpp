@@ -1,6 +1,7 @@
 #pragma once
 
 #include <umem/detail/backoff.hpp>
+#include <umem/detail/hot_path.hpp>
 
 #include <atomic>
 
@@ -11,7 +12,7 @@ namespace umem::detail {
 /// that acquires the last `unlock`. A waiter soon sleeps, so a preempted holder gets to run.
 class spin_lock {
 public:
-    void lock() noexcept {
+    UMEM_HOT void lock() noexcept {
         if (locked_.exchange(true, std::memory_order_acquire)) [[unlikely]] {
             lock_contended();
         }
@@ -35,6 +36,18 @@ private:
     }
 
     std::atomic<bool> locked_{false};
+};
+
+/// For the fast paths. In a large file, g++ stops inlining `std::lock_guard`.
+class spin_guard {
+public:
+    UMEM_HOT explicit spin_guard(spin_lock& lock) noexcept : lock_(&lock) { lock.lock(); }
+    spin_guard(const spin_guard&) = delete;
+    spin_guard& operator=(const spin_guard&) = delete;
+    UMEM_HOT ~spin_guard() { lock_->unlock(); }
+
+private:
+    spin_lock* lock_;
 };
 
 } // namespace umem::detail

@@ -178,13 +178,13 @@ result<void*> allocate_on(device_state<B>& device, heap_state<B>& heap, queue_st
             UMEM_TRY(queue.keep_order());
             const unsigned slot = device.slabs.slots.mine();
             heap.admit(slot);
-            if (const std::optional<block> reused =
-                    take_retired_on(heap, queue, {bytes, alignment})) {
-                heap.revive(slot, *reused);
+            const block reused = take_retired_on(heap, queue, {bytes, alignment});
+            if (reused.home != nullptr) {
+                heap.revive(slot, reused);
                 if (heap.observers != nullptr) [[unlikely]] {
-                    tell_of_block(device, heap, reused->address(), bytes, where);
+                    tell_of_block(device, heap, reused.address(), bytes, where);
                 }
-                return reused->address();
+                return reused.address();
             }
         }
     }

@@ -56,7 +56,7 @@ public:
         if (entry == nullptr) {
             return false;
         }
-        const std::lock_guard lock(entry->lock);
+        const spin_guard lock(entry->lock);
         return entry->state == map_entry::phase::present && entry->host.contains(range) &&
                use(*entry);
     }

@@ -21,6 +21,7 @@ public:
         const set& hints = current_.load(std::memory_order_acquire)->set_of(address);
         // Every way is read, since which one matches is not predictable.
         std::size_t way = 0;
+#pragma GCC unroll 4
         for (std::size_t next = 1; next < ways; ++next) {
             way += hints.addresses[next].load(std::memory_order_relaxed) == address ? next : 0;
         }

@@ -48,7 +48,7 @@ public:
         const block_cache::view cached = mine->cache.look(wanted.size_class);
         if (!cached.is_empty()) [[likely]] {
             const auto [address, start] = mine->cache.newest(cached);
-            const std::lock_guard lock(mine->lock);
+            const spin_guard lock(mine->lock);
             if ((reinterpret_cast<std::uintptr_t>(address) & (wanted.alignment - 1)) == 0 &&
                 !mine->cache.is_disturbed()) [[likely]] {
                 mine->cache.pop(cached);
@@ -256,11 +256,12 @@ private:
         release_to(keeper, {&home, bytes});
     }
 
-    [[gnu::noinline]] bool free_deferred(shard* mine, slab& home, range bytes, void* on_queue) {
+    [[gnu::noinline, gnu::flatten]] bool free_deferred(shard* mine, slab& home, range bytes,
+                                                       void* on_queue) {
         shard& via = mine != nullptr ? *mine : *home.keeper.load(std::memory_order_acquire);
         const std::lock_guard lock(via.lock);
-        const block freed{&home, bytes};
-        if (!hand_in(via, {freed, on_queue})) [[unlikely]] {
+        if (!hand_in(via, home, bytes, on_queue)) [[unlikely]] {
+            const block freed{&home, bytes};
             if (on_queue != nullptr) {
                 block_table::set_state(freed.start(), cell_state::live);
                 return false;
@@ -275,14 +276,18 @@ private:
         if (!fits_in_memory([&] { keeper.space.release(freed); })) [[unlikely]] {
             strand(freed);
         } else if (freed.home->withdrawn.load(std::memory_order_relaxed) &&
-                   freed.home->space.all_free() && !hand_in(keeper, {{freed.home, {}}})) {
+                   freed.home->space.all_free() && !hand_in(keeper, *freed.home, {}, nullptr)) {
             ask_for_search();
         }
     }
 
-    /// False if the host is out of memory.
-    [[gnu::noinline]] bool hand_in(shard& via, const handed_in& item) {
-        const bool noted = fits_in_memory([&] { via.inbox.push_back(item); });
+    /// False if the host is out of memory. The item comes in parts, which travel in registers.
+    [[gnu::noinline, gnu::flatten]] bool hand_in(shard& via, slab& home, range bytes,
+                                                 void* on_queue) {
+        const bool noted = fits_in_memory([&] {
+            reserve_one_more(via.inbox);
+            via.inbox.emplace_back() = {{&home, bytes}, on_queue};
+        });
         if (via.inbox.size() == 1) {
             raise_mail(via.bit);
         }

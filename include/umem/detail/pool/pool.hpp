@@ -218,7 +218,7 @@ public:
     /// Hands a freed block out again as it is.
     void revive(unsigned slot, const block& freed) {
         shard& mine = shards_[slot];
-        const std::lock_guard lock(mine.lock);
+        const spin_guard lock(mine.lock);
         block_table::set_state(freed.start(), cell_state::live);
         mine.meter.allocated(freed.bytes.size());
     }

@@ -64,7 +64,7 @@ public:
     void for_each(Visit visit, std::uint64_t bits = UINT64_MAX) {
         for (std::size_t number = 0; number < all_.size(); ++number) {
             if ((bits & shard::bit_of(number)) != 0) {
-                const std::lock_guard lock(all_[number]->lock);
+                const spin_guard lock(all_[number]->lock);
                 visit(*all_[number]);
             }
         }

@@ -5,7 +5,6 @@
 #include <umem/detail/ordering/uses.hpp>
 
 #include <algorithm>
-#include <optional>
 
 namespace umem::detail {
 
@@ -138,33 +137,48 @@ void collect_frees_on(device_state<B>& device, queue_state<B>& queue) {
     }
 }
 
-/// Takes a recently retired block that fits `wanted` and that only `queue` may still be using.
+/// Whether `next` fits `wanted`, and only `queue` may still be using it.
 template <backend B>
-std::optional<block> take_retired_on(heap_state<B>& heap, const queue_state<B>& queue,
-                                     const request& wanted) {
-    constexpr std::ptrdiff_t max_looks = 128;
+UMEM_HOT bool is_reusable_on(heap_state<B>& heap, const queue_state<B>& queue,
+                             const retired_block& next, const request& wanted) {
     const std::size_t slack = wanted.is_large() ? wanted.size / 8 : 0;
-    const auto fits = [&](const retired_block& next) {
-        return next.freed.bytes.size() - wanted.size <= slack &&
-               reinterpret_cast<std::uintptr_t>(next.freed.address()) % wanted.alignment == 0 &&
-               heap.has_ended(next.stamp, &queue);
-    };
+    return next.freed.bytes.size() - wanted.size <= slack &&
+           (address_of(next.freed.address()) & (wanted.alignment - 1)) == 0 &&
+           heap.has_ended(next.stamp, &queue);
+}
+
+/// Moves a recently retired block that `is_reusable_on` to the end of its line. False if it has
+/// none.
+template <backend B>
+[[gnu::noinline]] bool bring_reusable_last(heap_state<B>& heap, const queue_state<B>& queue,
+                                           retired_line& line, const request& wanted) {
+    constexpr std::ptrdiff_t max_looks = 128;
+    const auto newest = line.blocks.rbegin();
+    const auto end = newest + std::min(max_looks, std::ssize(line.blocks));
+    const auto found = std::find_if(newest, end, [&](const retired_block& next) {
+        return is_reusable_on(heap, queue, next, wanted);
+    });
+    if (found != end) {
+        std::rotate(std::next(found).base(), found.base(), line.blocks.end());
+    }
+    return found != end;
+}
+
+/// Takes such a block, which is usually the newest. It has no `home` if there is none.
+template <backend B>
+UMEM_HOT block take_retired_on(heap_state<B>& heap, const queue_state<B>& queue,
+                               const request& wanted) {
     for (retired_line& line : heap.retired) {
-        const auto newest = line.blocks.rbegin();
-        const auto end = newest + std::min(max_looks, std::ssize(line.blocks));
-        if (const auto found = std::find_if(newest, end, fits); found != end) {
-            const block freed = found->freed;
-            if (found == newest) { // As usual, and far quicker than an erase.
-                line.blocks.pop_back();
-            } else {
-                line.blocks.erase(std::next(found).base());
-            }
+        if (!line.blocks.empty() && (is_reusable_on(heap, queue, line.blocks.back(), wanted) ||
+                                     bring_reusable_last(heap, queue, line, wanted))) {
+            const block freed = line.blocks.back().freed;
+            line.blocks.pop_back();
             heap.retired_bytes -= freed.bytes.size();
             heap.unwatched_bytes -= std::min(heap.unwatched_bytes, freed.bytes.size());
             return freed;
         }
     }
-    return std::nullopt;
+    return {};
 }
 
 } // namespace umem::detail
