@@ -5,6 +5,7 @@
 #include <umem/backend/concept.hpp>
 #include <umem/detail/ref.hpp>
 
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -55,7 +56,8 @@ public:
     handle(const device_handle<B>& device, State& state) : device_(device.get()), state_(&state) {}
 
     handle(const handle&) = default;
-    handle(handle&&) noexcept = default;
+    handle(handle&& other) noexcept
+        : device_(std::exchange(other.device_, {})), state_(std::move(other.state_)) {}
     ~handle() = default;
 
     // Swaps, so that the old state is dropped before its device.
@@ -65,7 +67,7 @@ public:
         return *this;
     }
 
-    [[nodiscard]] device_state<B>* device() const noexcept { return state_ ? &*device_ : nullptr; }
+    [[nodiscard]] device_state<B>* device() const noexcept { return std::to_address(device_); }
     [[nodiscard]] State* get() const noexcept { return state_.get(); }
     bool operator==(const handle& other) const { return state_ == other.state_; }
 

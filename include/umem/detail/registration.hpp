@@ -92,8 +92,7 @@ result<operand> make_mirror(device_state<B>& device, device_lock& lock, heap_sta
         try_deallocate(device, mirrors, stored.value());
         return still.error();
     }
-    return operand_in(*device.slabs.find(stored.value()),
-                      static_cast<std::byte*>(stored.value()) + padding);
+    return operand_in_new(device, stored.value(), padding);
 }
 
 /// The device's address for the range, or null if it need not be pinned.

@@ -37,6 +37,16 @@ inline operand operand_in(const found_block& found, void* pointer) {
     return operand_in(*found.where.home, pointer);
 }
 
+/// `offset` bytes into a block that umem has just allocated, which only a shutdown can take away.
+template <backend B>
+result<operand> operand_in_new(const device_state<B>& device, void* block, std::size_t offset) {
+    const std::optional<found_block> found = device.slabs.find(block);
+    if (!found) {
+        return device.calls.refusal();
+    }
+    return operand_in(*found, static_cast<std::byte*>(block) + offset);
+}
+
 /// What a command asks of one side.
 struct side {
     const char* role;

@@ -69,8 +69,10 @@ private:
     result<located> new_piece() const {
         const result<void*> made = blocks.allocate(piece_bytes_);
         UMEM_TRY(made);
-        const found_block found = *internals::handle_of(blocks).device()->slabs.find(made.value());
-        return located{operand_in(found, made.value()), read_write(made.value())};
+        const result<operand> piece =
+            operand_in_new(*internals::handle_of(blocks).device(), made.value(), 0);
+        UMEM_TRY(piece);
+        return located{piece.value(), read_write(made.value())};
     }
 
     std::size_t piece_bytes_;
