@@ -20,6 +20,10 @@ stage_headers() {
 
 # The shared cases on one backend, for g++'s warnings. The nvidia and demo stages use g++ too.
 stage_gcc() {
+    # HIP's macros break some of GCC's standard headers, and must not break umem's.
+    { echo hip/hip_runtime_api.h && scripts/lib/list-headers hip && scripts/lib/list-headers neutral; } |
+        sed 's/.*/#include <&>/' | g++ -std=c++23 -Iinclude "${vendor_flags[@]}" -fsyntax-only -x c++ -
+
     use_build gcc -Dtests=enabled -Doptimization=0
     cd "$build_dir" || exit
     build support/level_zero/spirv.hpp

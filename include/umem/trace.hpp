@@ -3,15 +3,14 @@
 
 #include <umem/detail/observe/json_array_file.hpp>
 #include <umem/detail/observe/quote.hpp>
+#include <umem/detail/threads.hpp>
 #include <umem/detail/unless_forked.hpp>
 #include <umem/device.hpp>
 #include <umem/observer.hpp>
 
-#include <chrono>
 #include <memory>
 #include <mutex>
 #include <string>
-#include <thread>
 
 namespace umem {
 

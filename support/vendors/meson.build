@@ -49,6 +49,8 @@ hip_args = ['-D__HIP_PLATFORM_@0@__'.format(get_option('hip_platform').to_upper(
 hip_args += headers == '' ? [] : ['-isystem' + headers]
 # -idirafter, so that OpenCL headers under the same prefix do not replace the system's.
 hip_args += '-idirafter' + rocm / 'include'
+# HIP's headers define __noinline__ as nothing, and <chrono> cannot be read after that.
+hip_args += '-includechrono'
 cuda = get_option('cudart_prefix')
 hip_args += hip_is_nvidia ? ['-idirafter' + cuda / 'include'] : []
 if get_option('hip').require(

@@ -2,9 +2,9 @@
 
 #include <umem/copier.hpp>
 #include <umem/detail/copier/copier_state.hpp>
+#include <umem/detail/threads.hpp>
 
 #include <algorithm>
-#include <thread>
 
 namespace umem {
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <umem/detail/threads.hpp>
+
 #include <algorithm>
-#include <condition_variable>
 #include <mutex>
-#include <thread> // With its clocks and durations. <chrono> would add calendars to every compile.
 
 namespace umem::detail {
 

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <umem/backend/hip/thread_state.hpp>
+#include <umem/detail/threads.hpp>
 
 #include <algorithm>
 #include <cstdint>
 #include <map>
 #include <mutex>
-#include <thread>
 #include <unordered_map>
 #include <utility>
 #include <vector>

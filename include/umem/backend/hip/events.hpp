@@ -2,10 +2,10 @@
 
 #include <umem/backend/hip/event_homes.hpp>
 #include <umem/detail/backoff.hpp>
+#include <umem/detail/threads.hpp>
 
 #include <memory>
 #include <mutex>
-#include <thread>
 #include <type_traits>
 #include <vector>
 

@@ -2,8 +2,8 @@
 
 #include <umem/backend/hip/api.hpp>
 #include <umem/detail/ref.hpp>
+#include <umem/detail/threads.hpp>
 
-#include <condition_variable>
 #include <memory>
 #include <mutex>
 #include <utility>

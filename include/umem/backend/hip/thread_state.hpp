@@ -4,10 +4,10 @@
 #include <umem/backend/concept.hpp>
 #include <umem/backend/hip/api.hpp>
 #include <umem/detail/function_ref.hpp>
+#include <umem/detail/threads.hpp>
 
 #include <cstdint>
 #include <exception>
-#include <thread>
 
 namespace umem::detail::inline UMEM_HIP_NAMESPACE {
 

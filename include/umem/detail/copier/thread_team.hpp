@@ -1,13 +1,12 @@
 #pragma once
 
 #include <umem/detail/errors.hpp>
+#include <umem/detail/threads.hpp>
 #include <umem/detail/unless_forked.hpp>
 
-#include <condition_variable>
 #include <cstddef>
 #include <functional>
 #include <mutex>
-#include <thread>
 #include <vector>
 
 namespace umem::detail {

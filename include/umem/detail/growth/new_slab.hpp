@@ -4,8 +4,7 @@
 #include <umem/detail/backoff.hpp>
 #include <umem/detail/growth/slab_size.hpp>
 #include <umem/detail/release/tidy.hpp>
-
-#include <chrono>
+#include <umem/detail/threads.hpp>
 
 namespace umem::detail {
 

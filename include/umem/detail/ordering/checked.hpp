@@ -3,9 +3,9 @@
 
 #include <umem/detail/ordering/wanted.hpp>
 #include <umem/detail/release/reclaim.hpp>
+#include <umem/detail/threads.hpp>
 
 #include <algorithm>
-#include <chrono>
 #include <vector>
 
 namespace umem::detail {

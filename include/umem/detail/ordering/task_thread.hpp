@@ -3,10 +3,10 @@
 #pragma once
 
 #include <umem/detail/release/teardown.hpp>
+#include <umem/detail/threads.hpp>
 
 #include <exception>
 #include <list>
-#include <thread>
 
 namespace umem::detail {
 

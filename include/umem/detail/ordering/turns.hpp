@@ -3,9 +3,9 @@
 
 #include <umem/detail/map_state/transfers.hpp>
 #include <umem/detail/state/device_state.hpp>
+#include <umem/detail/threads.hpp>
 
 #include <algorithm>
-#include <thread>
 
 namespace umem::detail {
 

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <umem/detail/pages/fault_handler.hpp>
+#include <umem/detail/threads.hpp>
 
 #include <atomic>
 #include <cstdio>
 #include <string>
-#include <thread>
 
 namespace umem::detail {
 

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <umem/detail/hot_path.hpp>
+#include <umem/detail/threads.hpp>
 
 #include <array>
 #include <atomic>
 #include <cstdint>
 #include <cstring>
-#include <thread>
 
 namespace umem::detail {
 

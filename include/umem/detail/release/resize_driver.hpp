@@ -2,8 +2,7 @@
 #pragma once
 
 #include <umem/detail/ordering/turns.hpp>
-
-#include <chrono>
+#include <umem/detail/threads.hpp>
 
 namespace umem::detail {
 

@@ -2,11 +2,11 @@
 
 #include <umem/detail/host_memory.hpp>
 #include <umem/detail/pool/thread_slots.hpp>
+#include <umem/detail/threads.hpp>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <thread>
 #include <vector>
 
 namespace umem::detail {

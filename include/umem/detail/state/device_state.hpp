@@ -7,8 +7,8 @@
 #include <umem/detail/state/heap_state.hpp>
 #include <umem/detail/state/lists.hpp>
 #include <umem/detail/state/own_handles.hpp>
+#include <umem/detail/threads.hpp>
 
-#include <thread>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>

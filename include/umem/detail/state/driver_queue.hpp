@@ -1,10 +1,10 @@
 #pragma once
 
 #include <umem/detail/state/fence.hpp>
+#include <umem/detail/threads.hpp>
 
 #include <atomic>
 #include <optional>
-#include <thread>
 
 namespace umem::detail {
 

@@ -5,10 +5,10 @@
 #include <umem/detail/state/capture_state.hpp>
 #include <umem/detail/state/task_list.hpp>
 #include <umem/detail/state/timeline.hpp>
+#include <umem/detail/threads.hpp>
 
 #include <atomic>
 #include <memory>
-#include <thread>
 #include <vector>
 
 namespace umem::detail {
