@@ -1,5 +1,5 @@
 # For FetchContent and add_subdirectory. It builds nothing. umem itself is built with Meson.
-cmake_minimum_required(VERSION 3.16...3.25)
+cmake_minimum_required(VERSION 4.4)
 
 file(STRINGS include/umem/version.hpp umem_version REGEX "^#define UMEM_VERSION_[A-Z]+ [0-9]+$")
 string(REGEX MATCHALL "[0-9]+" umem_version "${umem_version}")

@@ -46,7 +46,17 @@ if not developing and not jsoncpp_dep.found()
 endif
 
 cpp = meson.get_compiler('cpp')
+if cpp.get_id() == 'gcc' and cpp.version().version_compare('<16')
+  error(
+    'umem-info, the tests, examples and benchmarks need GCC 16 or clang, and this is GCC',
+    cpp.version() + '. Set CXX, or install only the headers with -Dtools=disabled.',
+  )
+endif
 add_project_arguments('-Wshadow', '-Wconversion', language: 'cpp')
+
+# The headers and examples are C++20, like users' programs. The project's own programs depend on
+# this, since Meson 1.0's cpp_std does not know C++23.
+cpp23_dep = declare_dependency(compile_args: '-std=c++23')
 
 subdir('support/vendors')
 subdir('support')

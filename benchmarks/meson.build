@@ -15,9 +15,9 @@ harness_dep = declare_dependency(
     'common/json_report.cpp',
     'common/sampling.cpp',
     'common/table.cpp',
-    dependencies: [benchmark_dep, jsoncpp_dep],
+    dependencies: [benchmark_dep, jsoncpp_dep, cpp23_dep],
   ),
-  dependencies: [benchmark_dep, support_headers_dep, umem_dep],
+  dependencies: [benchmark_dep, support_headers_dep, umem_dep, cpp23_dep],
 )
 
 # An unoptimised build only checks the programs, so they share one compiled umem. Measurements are

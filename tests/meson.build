@@ -6,7 +6,7 @@ elif catch2.version().version_compare('>=3')
   catch2_dep = declare_dependency(
     compile_args: '-DUMEM_CATCH2_V3',
     include_directories: include_directories('.'),
-    dependencies: [dependency('catch2-with-main', include_type: 'system'), catch2],
+    dependencies: [dependency('catch2-with-main', include_type: 'system'), catch2, cpp23_dep],
   )
 else
   # Optimising Catch2 itself would cost a minute and gain nothing.
@@ -19,7 +19,7 @@ else
   catch2_dep = declare_dependency(
     include_directories: include_directories('.'),
     link_with: catch2_main,
-    dependencies: catch2,
+    dependencies: [catch2, cpp23_dep],
   )
 endif
 

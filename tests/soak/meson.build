@@ -5,7 +5,7 @@ foreach backend, details : backends
     'main.cpp',
     cpp_args: '-DUMEM_SUITE_' + backend.to_upper(),
     include_directories: include_directories('..', '../drivers'),
-    dependencies: [umem_dep, details['uses']],
+    dependencies: [umem_dep, details['uses'], cpp23_dep],
     build_by_default: false,
   )
   foreach driver, setup : details['drivers']

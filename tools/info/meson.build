@@ -1,6 +1,6 @@
 info_sources = files('json.cpp', 'main.cpp', 'options.cpp', 'recommend.cpp', 'survey.cpp', 'table.cpp')
 info_args = []
-info_deps = [jsoncpp_dep] # All but HIP's runtime, for which the tests have another.
+info_deps = [jsoncpp_dep, cpp23_dep] # All but HIP's runtime, for which the tests have another.
 foreach backend, uses : {
   'opencl': opencl_dep.found() ? [support_dep] : [],
   'level_zero': level_zero_dep.found() ? [level_zero_support_dep] : [],

@@ -14,7 +14,7 @@ simulator = shared_library(
   'work.cpp',
   '../strict_hip/control.cpp',
   common_sources,
-  dependencies: dependency('threads'),
+  dependencies: [dependency('threads'), cpp23_dep],
   override_options: driver_build,
 )
 

@@ -13,14 +13,14 @@ strict_hip = shared_library(
   'stream_calls.cpp',
   'streams.cpp',
   'transfers.cpp',
-  dependencies: [hip_headers_dep, simulator_dep],
+  dependencies: [hip_headers_dep, simulator_dep, cpp23_dep],
   override_options: driver_build,
 )
 
 # In place of hip_dep.
 strict_hip_dep = declare_dependency(
   link_with: strict_hip,
-  dependencies: [hip_headers_dep, simulator_dep],
+  dependencies: [hip_headers_dep, simulator_dep, cpp23_dep],
 )
 
 strict_hip_self_test = executable(

@@ -12,7 +12,7 @@ strict_level_zero = shared_module(
   'memory.cpp',
   'pending.cpp',
   'queues.cpp',
-  dependencies: [level_zero_headers_dep, simulator_dep],
+  dependencies: [level_zero_headers_dep, simulator_dep, cpp23_dep],
   gnu_symbol_visibility: 'hidden',
   override_options: driver_build,
 )

@@ -21,7 +21,7 @@ strict_layer = shared_library(
   'svm_commands.cpp',
   'svm_lifetime.cpp',
   common_sources,
-  dependencies: [opencl_dep, dependency('threads')],
+  dependencies: [opencl_dep, dependency('threads'), cpp23_dep],
   gnu_symbol_visibility: 'hidden',
   override_options: driver_build,
 )

@@ -1,5 +1,5 @@
 # A user's project. It asks for no C++ standard and no threads, which umem's targets must bring.
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 4.4)
 project(user CXX)
 
 if(UMEM_URL)
