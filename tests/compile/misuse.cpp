@@ -63,6 +63,6 @@ void backends(const umem::basic_heap<cl>& heap, const umem::queue<cl>& q,
     heap.allocate_on(other, 4).value();          // error: queue belongs to another backend
     q.wait_for(other.record().value()).value();  // error: event belongs to another backend
     umem::open_default<other_backend>().value(); // error: only for the three built-in backends
-    umem::device<lacks_a_call>* first;           // error: flush
-    umem::device<lacks_a_type>* second;          // error: queue_type
+    umem::device<lacks_a_call>* first;           // concept error: flush
+    umem::device<lacks_a_type>* second;          // concept error: queue_type
 }
