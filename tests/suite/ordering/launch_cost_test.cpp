@@ -6,9 +6,10 @@ namespace {
 
 constexpr int trips = 16;
 
-/// The driver calls of a round trip that names `value`. A pool's upkeep depends on timing and adds
-/// to some, so it is the least of several.
+/// The driver calls of a round trip that names `value`. A pool's upkeep adds to some, so it is the
+/// least of several.
 std::size_t calls_of_round_trip(const rig& r, int* value) {
+    strict::set_schedule(strict::schedule::late); // So that no count depends on timing.
     std::size_t least = SIZE_MAX;
     for (int trip = 0; trip < trips; ++trip) {
         r.main.finish().value();
