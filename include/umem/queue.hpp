@@ -224,8 +224,10 @@ private:
 
     template <class Task>
     result<void> start_task(const detail::use_list& uses, Task task) const {
-        return enqueue_task(
-            uses, [&] { return std::make_unique<detail::task_of<Task>>(std::move(task)); });
+        // `make_unique` would compile another `unique_ptr` for each task.
+        return enqueue_task(uses, [&] {
+            return std::unique_ptr<detail::task_body>(new detail::task_of<Task>(std::move(task)));
+        });
     }
 
     result<void>

@@ -5,16 +5,32 @@
 
 #include <chrono>
 #include <future>
+#include <memory>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 namespace suite {
 
+/// `std::async` on each lambda would be a third of the suite's compile time, and libc++ 19 has no
+/// `std::move_only_function`.
+template <class Outcome>
+struct erased_action {
+    Outcome operator()() const { return run(action.get()); }
+
+    std::unique_ptr<void, void (*)(void*)> action;
+    Outcome (*run)(void*);
+};
+
 /// Runs `action` on a new thread. `get()` rethrows, since Catch2's assertions are not thread-safe.
 template <class Action>
 auto elsewhere(Action action) {
-    return std::async(std::launch::async, std::move(action));
+    using outcome = std::invoke_result_t<Action&>;
+    const auto run = [](void* erased) -> outcome { return (*static_cast<Action*>(erased))(); };
+    const auto drop = [](void* erased) { delete static_cast<Action*>(erased); };
+    return std::async(std::launch::async,
+                      erased_action<outcome>{{new Action(std::move(action)), +drop}, run});
 }
 
 /// An assertion for other threads.

@@ -23,7 +23,7 @@ class address_index {
 public:
     /// Usually the slab that holds `address`. It may be null, or any other slab.
     [[nodiscard]] UMEM_HOT slab* guess(std::uintptr_t address) const noexcept {
-        const leaf* first = buckets_[bucket_of(address)].load(std::memory_order_acquire);
+        const leaf* first = bucket_of(address).load(std::memory_order_acquire);
         return first != nullptr ? first->slabs[slot_of(address)].load(std::memory_order_acquire)
                                 : nullptr;
     }
@@ -70,13 +70,13 @@ private:
         return address / min_slab_size % leaf_slots;
     }
 
-    static std::size_t bucket_of(std::uintptr_t address) {
-        return address / leaf_span % bucket_count;
+    [[nodiscard]] UMEM_HOT std::atomic_ref<leaf*> bucket_of(std::uintptr_t address) const noexcept {
+        return std::atomic_ref(buckets_[address / leaf_span % bucket_count]);
     }
 
     [[nodiscard]] leaf* leaf_of(std::uintptr_t address) const noexcept {
         const std::uintptr_t number = address / leaf_span;
-        leaf* found = buckets_[bucket_of(address)].load(std::memory_order_acquire);
+        leaf* found = bucket_of(address).load(std::memory_order_acquire);
         while (found != nullptr && found->number.load(std::memory_order_relaxed) != number) {
             found = found->next;
         }
@@ -90,8 +90,8 @@ private:
         const auto is_unused = [](const std::atomic<slab*>& slot) {
             return slot.load(std::memory_order_relaxed) == nullptr;
         };
-        for (leaf* next = buckets_[bucket_of(address)].load(std::memory_order_relaxed);
-             next != nullptr; next = next->next) {
+        for (leaf* next = bucket_of(address).load(std::memory_order_relaxed); next != nullptr;
+             next = next->next) {
             if (std::all_of(next->slabs.begin(), next->slabs.end(), is_unused)) {
                 next->number.store(address / leaf_span, std::memory_order_relaxed);
                 return *next;
@@ -103,13 +103,14 @@ private:
     leaf& add_leaf(std::uintptr_t address) {
         leaf& added = *leaves_[used_leaves_++];
         added.number.store(address / leaf_span, std::memory_order_relaxed);
-        std::atomic<leaf*>& bucket = buckets_[bucket_of(address)];
+        const std::atomic_ref<leaf*> bucket = bucket_of(address);
         added.next = bucket.load(std::memory_order_relaxed);
         bucket.store(&added, std::memory_order_release);
         return added;
     }
 
-    std::array<std::atomic<leaf*>, bucket_count> buckets_{};
+    // Plain, since an unoptimised build would construct so many atomics one by one.
+    mutable std::array<leaf*, bucket_count> buckets_{};
     std::vector<std::unique_ptr<leaf>> leaves_;
     std::size_t used_leaves_ = 0;
 };
