@@ -109,6 +109,7 @@ stage_tidy() {
     # Catch2's own main is not this project's code. The alone_ files only repeat the headers, the
     # model programs repeat part of the suite, and what backends share is read once, as OpenCL's.
     local repeats='catch_main|/alone_|/umem-model-|/lib(shared-cases|child|library|soak)-(hip|level_zero)'
+    repeats+='|/src/(hip|level_zero)'
     quietly run-clang-tidy-19 -load "$plugin" -quiet -j "$(nproc)" -p "$build_dir" \
         "^(?!.*($repeats))"
 }

@@ -73,7 +73,9 @@ test_with_sanitizer() { # NAME SANITIZERS BACKEND COMPILER_FLAGS [MESON OPTIONS.
         "-Dlevel_zero_headers=$newer_headers" "-Dlevel_zero_loader=$newer_loader" \
         "-Dhip_headers=$newer_headers" -Dexamples=disabled -Dbenchmarks=disabled
     quietly meson configure "$build_dir" "${flags[@]}" # A second setup keeps the old flags.
-    scripts/test --strict --no-suite reruns --timeout-multiplier 4 --backend "$3" "${left_out[@]}"
+    # The suite `drivers` tests the strict drivers themselves, and has no code of umem's.
+    scripts/test --strict --no-suite reruns --no-suite drivers "${left_out[@]}" \
+        --timeout-multiplier 4 --backend "$3"
 }
 
 stage_asan() { # [BACKEND]

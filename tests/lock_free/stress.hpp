@@ -21,17 +21,9 @@ using namespace umem::detail;
 using suite::expect;
 using umem::detail::on_exit;
 
-#if defined(__has_feature)
-#if __has_feature(thread_sanitizer)
-#define UMEM_UNDER_TSAN
-#endif
-#endif
-
 /// `usual` times UMEM_STRESS, which lengthens a run. TSan is slow, and needs no lucky timing.
 inline std::size_t rounds(std::size_t usual) {
-#if defined(UMEM_UNDER_TSAN) || defined(__SANITIZE_THREAD__)
-    usual = std::min(usual, 10 + (usual / 50));
-#endif
+    usual = suite::under_tsan ? std::min(usual, 10 + (usual / 50)) : usual;
     static const char* const factor = std::getenv("UMEM_STRESS"); // NOLINT(concurrency-mt-unsafe)
     return factor != nullptr ? usual * std::stoul(factor) : usual;
 }

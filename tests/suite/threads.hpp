@@ -13,6 +13,12 @@
 
 namespace suite {
 
+#if __has_feature(thread_sanitizer)
+inline constexpr bool under_tsan = true;
+#else
+inline constexpr bool under_tsan = false;
+#endif
+
 /// `std::async` on each lambda would be a third of the suite's compile time, and libc++ 19 has no
 /// `std::move_only_function`.
 template <class Outcome>

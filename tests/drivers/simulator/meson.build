@@ -35,6 +35,6 @@ test(
   'simulator',
   simulator_self_test,
   env: {'UMEM_SIMULATOR': ''},
-  suite: ['level_zero-strict', 'hip-strict'],
+  suite: ['level_zero-strict', 'hip-strict', 'drivers'],
   timeout: 300,
 )

@@ -33,4 +33,4 @@ strict_hip_self_test = executable(
   dependencies: [catch2_dep, strict_hip_dep],
   override_options: ['optimization=0'],
 )
-test('strict-hip', strict_hip_self_test, suite: 'hip-strict', timeout: 300)
+test('strict-hip', strict_hip_self_test, suite: ['hip-strict', 'drivers'], timeout: 300)

@@ -41,5 +41,5 @@ test(
   ),
   env: strict_level_zero_env,
   depends: strict_level_zero,
-  suite: 'level_zero-strict',
+  suite: ['level_zero-strict', 'drivers'],
 )

@@ -49,11 +49,11 @@ strict_self_test = executable(
   dependencies: [catch2_dep, support_dep, strict_dep],
   override_options: ['optimization=0'],
 )
-test('strict-opencl', strict_self_test, env: strict_env, suite: 'opencl-strict', timeout: 300)
+test('strict-opencl', strict_self_test, env: strict_env, suite: ['opencl-strict', 'drivers'], timeout: 300)
 test(
   'strict-opencl-absent',
   strict_self_test,
   args: '[without-layer]',
   env: {'OPENCL_LAYERS': ''},
-  suite: 'opencl-strict',
+  suite: ['opencl-strict', 'drivers'],
 )

@@ -9,8 +9,10 @@ enum class captured : std::uint8_t { same_queue, other_queue, unadopted_stream }
 
 void check_every_call(captured which, bool told) {
     const public_call call = GENERATE(from_range(every_call));
-    const hipStreamCaptureMode mode = GENERATE(
-        hipStreamCaptureModeGlobal, hipStreamCaptureModeThreadLocal, hipStreamCaptureModeRelaxed);
+    // TSan is slow, and the mode changes nothing that it watches.
+    const hipStreamCaptureMode mode = GENERATE(take(
+        under_tsan ? 1 : 3, values({hipStreamCaptureModeGlobal, hipStreamCaptureModeThreadLocal,
+                                    hipStreamCaptureModeRelaxed})));
     const bool from_another_thread = GENERATE(false, true);
     const queue_order sort = either_order();
     CAPTURE(call.name, mode, from_another_thread, sort == blocking);

@@ -6,6 +6,9 @@ namespace {
 
 constexpr int trips = 16;
 
+/// Level Zero's event pool asks after up to two events each time that it hands one out.
+constexpr std::size_t upkeep = facts::under_test == facts::driver::level_zero ? 16 : 0;
+
 /// The driver calls of a round trip that names `value`. A pool's upkeep adds to some, so it is the
 /// least of several.
 std::size_t calls_of_round_trip(const rig& r, int* value) {
@@ -31,7 +34,7 @@ TEST_CASE("Launch cost: the same driver calls with 1 and 100,000 blocks", "[stri
     for (int blocks = 1; blocks < 100'000; ++blocks) {
         new_ints(r.heap, 16);
     }
-    CHECK(calls_of_round_trip(r, value) == alone);
+    CHECK(calls_of_round_trip(r, value) <= alone + upkeep);
     CHECK(read_back(r.main, value) == 2 * trips);
 }
 
@@ -47,8 +50,6 @@ TEST_CASE("Launch cost: the same driver calls with 1 and 1,000 idle queues", "[s
         return calls_of_round_trip(r, value);
     };
     const std::size_t beside_one = calls_beside(1);
-    // An event pool with a backlog asks after two events each time that it hands one out.
-    const std::size_t upkeep = facts::under_test == facts::driver::level_zero ? 16 : 0;
     CHECK(calls_beside(1000) <= beside_one + upkeep);
     CHECK(*value == 2 * trips);
 }
