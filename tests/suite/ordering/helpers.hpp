@@ -78,12 +78,6 @@ inline bool was_ever_taken(const some_heap& heap) {
     return heap.stats().bytes_to_device != 0;
 }
 
-/// The driver calls so far. A wait that polls counts as one, however long it takes.
-inline std::size_t calls_without_polls() {
-    return strict::counts().calls - strict::calls("hipEventQuery") -
-           strict::calls("hipStreamIsCapturing");
-}
-
 /// Whether umem must put a barrier between two submits on the rig's first queue.
 inline bool needs_barriers([[maybe_unused]] const rig& r) {
 #ifdef UMEM_SUITE_LEVEL_ZERO

@@ -6,35 +6,52 @@ namespace {
 
 constexpr int trips = 16;
 
-/// Level Zero's event pool asks after up to two events each time that it hands one out.
-constexpr std::size_t upkeep = facts::under_test == facts::driver::level_zero ? 16 : 0;
+struct call_counts {
+    std::size_t pool_queries; ///< Level Zero's event pool asks which events it can use again.
+    std::size_t others;       ///< A wait that polls counts as one, however long it takes.
+};
+
+call_counts calls_so_far() {
+    const std::size_t queries = strict::calls("zeEventQueryStatus");
+    const std::size_t polls =
+        strict::calls("hipEventQuery") + strict::calls("hipStreamIsCapturing");
+    return {queries, strict::counts().calls - queries - polls};
+}
 
 /// The driver calls of a round trip that names `value`. A pool's upkeep adds to some, so it is the
 /// least of several.
-std::size_t calls_of_round_trip(const rig& r, int* value) {
+call_counts calls_of_round_trip(const rig& r, int* value) {
     strict::set_schedule(strict::schedule::late); // So that no count depends on timing.
-    std::size_t least = SIZE_MAX;
+    call_counts least{SIZE_MAX, SIZE_MAX};
     for (int trip = 0; trip < trips; ++trip) {
         r.main.finish().value();
-        const std::size_t before = calls_without_polls();
+        const call_counts before = calls_so_far();
         add(r.main, value, 1).value();
         // So that the count does not depend on whether a status query finds the work done.
         drain_unseen(r.main);
         r.main.finish().value();
-        least = std::min(least, calls_without_polls() - before);
+        const call_counts after = calls_so_far();
+        least.pool_queries = std::min(least.pool_queries, after.pool_queries - before.pool_queries);
+        least.others = std::min(least.others, after.others - before.others);
     }
     return least;
+}
+
+void check_same_cost(const call_counts& large, const call_counts& small) {
+    CHECK(large.others == small.others);
+    // The pool asks after up to two events each time that it hands one out.
+    CHECK(large.pool_queries <= small.pool_queries + 16);
 }
 
 TEST_CASE("Launch cost: the same driver calls with 1 and 100,000 blocks", "[strict][field]") {
     const policy_rig r(reached_by::kernels);
     int* value = new_ints(r.heap, 16);
     r.main.fill(value, 0, 1).value();
-    const std::size_t alone = calls_of_round_trip(r, value);
+    const call_counts alone = calls_of_round_trip(r, value);
     for (int blocks = 1; blocks < 100'000; ++blocks) {
         new_ints(r.heap, 16);
     }
-    CHECK(calls_of_round_trip(r, value) <= alone + upkeep);
+    check_same_cost(calls_of_round_trip(r, value), alone);
     CHECK(read_back(r.main, value) == 2 * trips);
 }
 
@@ -49,8 +66,8 @@ TEST_CASE("Launch cost: the same driver calls with 1 and 1,000 idle queues", "[s
         r.gpu.finish().value();
         return calls_of_round_trip(r, value);
     };
-    const std::size_t beside_one = calls_beside(1);
-    CHECK(calls_beside(1000) <= beside_one + upkeep);
+    const call_counts beside_one = calls_beside(1);
+    check_same_cost(calls_beside(1000), beside_one);
     CHECK(*value == 2 * trips);
 }
 
