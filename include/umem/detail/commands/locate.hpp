@@ -33,18 +33,14 @@ struct located {
     std::ptrdiff_t to_host = 0; ///< From a mirror to the range that it stands for.
 };
 
-inline operand operand_in(const found_block& found, void* pointer) {
-    return operand_in(*found.where.home, pointer);
-}
-
 /// `offset` bytes into a block that umem has just allocated, which only a shutdown can take away.
 template <backend B>
 result<operand> operand_in_new(const device_state<B>& device, void* block, std::size_t offset) {
-    const std::optional<found_block> found = device.slabs.find(block);
-    if (!found) {
+    slab* const home = device.slabs.slab_at(block).record;
+    if (home == nullptr) {
         return device.calls.refusal();
     }
-    return operand_in(*found, static_cast<std::byte*>(block) + offset);
+    return operand_in(*home, static_cast<std::byte*>(block) + offset);
 }
 
 /// What a command asks of one side.
@@ -124,7 +120,7 @@ result<located> locate(device_state<B>& device, const side& asked) {
         return ordinary;
     }
     if (found) {
-        return located{operand_in(*found, pointer), {pointer, asked.mode}};
+        return located{operand_in(*found->where.home, pointer), {pointer, asked.mode}};
     }
     const bool allowed = asked.host_allowed || device.zero_copy.load(std::memory_order_relaxed);
     if (!allowed || device.slabs.slab_at(pointer).record != nullptr) {
