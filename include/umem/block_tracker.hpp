@@ -1,6 +1,7 @@
 // Lists a device's live blocks, and reports those that were never freed.
 #pragma once
 
+#include <umem/detail/list_room.hpp>
 #include <umem/detail/observe/leak_text.hpp>
 #include <umem/device.hpp>
 #include <umem/observer.hpp>

@@ -2,7 +2,6 @@
 
 #include <umem/block_info.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -40,25 +39,6 @@ struct capabilities {
     /// Whether the driver takes that kind for a device's own memory, whose copies do not block.
     [[nodiscard]] bool is_on_device(memory_kind kind) const {
         return is_device_only(kind) && !device_kind_is_shared;
-    }
-
-    /// Keeps only what `other` offers too.
-    void narrow_to(const capabilities& other) {
-        name += " and " + other.name;
-        max_allocation_bytes = std::min(max_allocation_bytes, other.max_allocation_bytes);
-        total_bytes = std::min(total_bytes, other.total_bytes);
-        integrated = integrated && other.integrated;
-        device_kind_is_shared = device_kind_is_shared || other.device_kind_is_shared;
-        allocates_alone = allocates_alone || other.allocates_alone;
-        reads_host_early = reads_host_early || other.reads_host_early;
-        protection = std::min(protection, other.protection);
-        for (std::size_t index = 0; index < kinds.size(); ++index) {
-            const kind_support& theirs = other.kinds[index];
-            kinds[index] = {kinds[index].available && theirs.available,
-                            kinds[index].concurrent && theirs.concurrent,
-                            kinds[index].atomics && theirs.atomics,
-                            kinds[index].devices_take_turns || theirs.devices_take_turns};
-        }
     }
 
     std::string name;

@@ -3,13 +3,8 @@
 // error.
 #pragma once
 
-#include <umem/detail/hot_path.hpp>
-
-#include <algorithm>
-#include <cstddef>
 #include <new>
 #include <utility>
-#include <vector>
 
 namespace umem::detail {
 
@@ -26,26 +21,6 @@ bool fits_in_memory(Action action) {
     action();
 #endif
     return true;
-}
-
-template <class T>
-[[gnu::noinline]] void grow(std::vector<T>& list, std::size_t total) {
-    list.reserve(std::max(total, 2 * list.capacity()));
-}
-
-/// Until `list` has `total` items, adding one cannot fail.
-template <class T>
-UMEM_HOT void reserve_for(std::vector<T>& list, std::size_t total) {
-    if (list.capacity() < total) [[unlikely]] {
-        grow(list, total);
-    }
-}
-
-template <class T>
-UMEM_HOT void reserve_one_more(std::vector<T>& list) {
-    if (list.size() == list.capacity()) [[unlikely]] {
-        grow(list, list.size() + 1);
-    }
 }
 
 /// Calls `action` when it goes out of scope, unless it was cancelled.

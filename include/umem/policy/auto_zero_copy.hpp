@@ -15,8 +15,11 @@ struct AutoZeroCopy {
     static constexpr const char* name = "AutoZeroCopy";
 
     static result<memory_plan> plan(const capabilities& offered, const heap_options& options) {
-        std::vector<capabilities> group{offered};
-        group.insert(group.end(), options.group.begin(), options.group.end());
+        // `insert` would be instantiated in every file that includes a backend.
+        std::vector<capabilities> group(options.group.size() + 1, offered);
+        for (std::size_t index = 0; index < options.group.size(); ++index) {
+            group[index + 1] = options.group[index];
+        }
         const result<zero_copy_decision> decision = decide_zero_copy(group, options.zero_copy);
         UMEM_TRY(decision);
         const memory_kind kind =

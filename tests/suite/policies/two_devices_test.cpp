@@ -63,7 +63,7 @@ TEST_CASE("Several devices offer what they all do", "[policies][two-devices]") {
     umem::capabilities other = device_with("B", {memory_kind::fine_grain, memory_kind::usm_host});
     other[memory_kind::fine_grain].concurrent = false;
     other.total_bytes = 1;
-    common.narrow_to(other);
+    umem::detail::narrow(common, other);
     CHECK(common.name == "A and B");
     CHECK(common.total_bytes == 1);
     CHECK_FALSE(common.integrated);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <umem/detail/buffer/moves.hpp>
+#include <umem/detail/list_room.hpp>
 #include <umem/detail/ordering/prepare.hpp>
 
 #include <algorithm>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <umem/detail/growth/allocate.hpp>
+#include <umem/detail/list_room.hpp>
 
 #include <vector>
 

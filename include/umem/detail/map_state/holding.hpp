@@ -1,6 +1,7 @@
 // Moves slabs between a heap's pool and its list of held slabs.
 #pragma once
 
+#include <umem/detail/list_room.hpp>
 #include <umem/detail/state/device_state.hpp>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 // Enqueues maps and unmaps, and orders queues behind them.
 #pragma once
 
+#include <umem/detail/list_room.hpp>
 #include <umem/detail/map_state/holding.hpp>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 // Notes what captured submits could use, so that it stays valid for the graph's replays.
 #pragma once
 
+#include <umem/detail/list_room.hpp>
 #include <umem/detail/ordering/wanted.hpp>
 
 #include <algorithm>

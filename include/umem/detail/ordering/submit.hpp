@@ -2,6 +2,7 @@
 #pragma once
 
 #include <umem/detail/buffer/submit.hpp>
+#include <umem/detail/list_room.hpp>
 #include <umem/detail/ordering/capture.hpp>
 #include <umem/detail/ordering/checked.hpp>
 #include <umem/detail/ordering/indirect.hpp>

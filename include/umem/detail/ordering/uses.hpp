@@ -1,6 +1,7 @@
 // Records which queues have unfinished work on which heaps.
 #pragma once
 
+#include <umem/detail/list_room.hpp>
 #include <umem/detail/map_state/holding.hpp>
 
 #include <vector>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <umem/detail/host_memory.hpp>
+#include <umem/detail/list_room.hpp>
 #include <umem/detail/pages/protection.hpp>
 #include <umem/detail/pool/slab.hpp>
 #include <umem/detail/run_map.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <umem/detail/host_memory.hpp>
+#include <umem/detail/list_room.hpp>
 #include <umem/detail/notice_board.hpp>
 #include <umem/detail/pool/shard.hpp>
 

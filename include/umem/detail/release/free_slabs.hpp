@@ -1,6 +1,7 @@
 // Returns slabs to the driver.
 #pragma once
 
+#include <umem/detail/list_room.hpp>
 #include <umem/detail/map_state/give_back.hpp>
 #include <umem/detail/release/resize_driver.hpp>
 

@@ -1,6 +1,7 @@
 // Adds heaps to a device.
 #pragma once
 
+#include <umem/detail/list_room.hpp>
 #include <umem/detail/release/tidy.hpp>
 #include <umem/detail/state/page_guard.hpp>
 

@@ -1,6 +1,7 @@
 // Adds queues to a device.
 #pragma once
 
+#include <umem/detail/list_room.hpp>
 #include <umem/detail/release/tidy.hpp>
 
 namespace umem::detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <umem/detail/host_memory.hpp>
+#include <umem/detail/list_room.hpp>
 #include <umem/detail/pool/thread_slots.hpp>
 #include <umem/detail/threads.hpp>
 

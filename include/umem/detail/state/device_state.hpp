@@ -3,6 +3,7 @@
 #include <umem/access.hpp>
 #include <umem/detail/fifo.hpp>
 #include <umem/detail/host_memory.hpp>
+#include <umem/detail/list_room.hpp>
 #include <umem/detail/state/caller_set.hpp>
 #include <umem/detail/state/heap_state.hpp>
 #include <umem/detail/state/lists.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <umem/detail/fifo.hpp>
-#include <umem/detail/host_memory.hpp>
+#include <umem/detail/list_room.hpp>
 #include <umem/detail/state/device_mutex.hpp>
 #include <umem/detail/state/driver_queue.hpp>
 
