@@ -13,6 +13,10 @@ declare -A vendor_traces=(
     [hip]='^/.*/hip/| U hip[A-Z]'
 )
 
+include_all() { # GROUP
+    scripts/lib/list-headers "$1" | sed 's/.*/#include <&>/'
+}
+
 stage_headers() {
     use_clang_build clang -Doptimization=0
     build headers-alone
@@ -21,8 +25,8 @@ stage_headers() {
 # The shared cases on one backend, for g++'s warnings. The nvidia and demo stages use g++ too.
 stage_gcc() {
     # HIP's macros break some of GCC's standard headers, and must not break umem's.
-    { echo hip/hip_runtime_api.h && scripts/lib/list-headers hip && scripts/lib/list-headers neutral; } |
-        sed 's/.*/#include <&>/' | g++ -std=c++23 -Iinclude "${vendor_flags[@]}" -fsyntax-only -x c++ -
+    { echo '#include <hip/hip_runtime_api.h>' && include_all hip && include_all neutral; } |
+        g++ -std=c++23 -Iinclude "${vendor_flags[@]}" -fsyntax-only -x c++ -
 
     use_build gcc -Dtests=enabled -Doptimization=0
     cd "$build_dir" || exit
@@ -51,7 +55,7 @@ check_only_own() { # OWNER TEXT
 stage_isolation() {
     local group included library
     for group in neutral "${all_backends[@]}"; do
-        included=$(scripts/lib/list-headers "$group" | sed 's/.*/#include <&>/' |
+        included=$(include_all "$group" |
             g++ -std=c++20 -Iinclude "${vendor_flags[@]}" -M -x c++ - | tr ' ' '\n')
         check_only_own "$group" "$included"
     done
