@@ -46,12 +46,6 @@ if not developing and not jsoncpp_dep.found()
 endif
 
 cpp = meson.get_compiler('cpp')
-if cpp.get_id() == 'gcc' and cpp.version().version_compare('<16')
-  error(
-    'umem-info, the tests, examples and benchmarks need GCC 16 or clang, and this is GCC',
-    cpp.version() + '. Set CXX, or install only the headers with -Dtools=disabled.',
-  )
-endif
 add_project_arguments('-Wshadow', '-Wconversion', language: 'cpp')
 
 # The headers and examples are C++20, like users' programs. The project's own programs depend on
@@ -59,9 +53,20 @@ add_project_arguments('-Wshadow', '-Wconversion', language: 'cpp')
 cpp23_dep = declare_dependency(compile_args: '-std=c++23')
 
 subdir('support/vendors')
-subdir('support')
 has_a_driver = opencl_dep.found() or level_zero_dep.found() or hip_dep.found()
 tools = get_option('tools').require(has_a_driver, error_message: 'they need a driver')
+if not developing and not tools.allowed()
+  subdir_done()
+endif
+if cpp.version().version_compare({'gcc': '<16', 'clang': '<19'}.get(cpp.get_id(), '<0'))
+  error(
+    'umem-info, the tests, examples and benchmarks need GCC 16 or clang 19, and this is',
+    cpp.get_id(),
+    cpp.version() + '. Set CXX, or install only the headers with -Dtools=disabled.',
+  )
+endif
+
+subdir('support')
 if tools.allowed() and jsoncpp_dep.found()
   subdir('tools/info')
 endif
