@@ -3,6 +3,7 @@
 
 #include "scene.hpp"
 
+#include <umem/environment.hpp>
 #include <umem/map_table.hpp>
 
 namespace bench::width {
@@ -15,6 +16,9 @@ void time_handles(sheet& rows, const scene<Hand>& at) {
               [&] { at.device.adopt(at.hand.other_queue()).value().detach().value(); });
     rows.time("capabilities", [&] { keep(at.device.capabilities()); });
     rows.time("policies", [&] { keep(at.device.policies()); });
+    rows.time("with_environment", [&] { keep(umem::with_environment({at.wish}).value()); });
+    rows.time("open_default + drop",
+              [] { keep(umem::open_default<typename Hand::backend>().value()); });
     rows.time("make_copier + drop", [&] { keep(umem::make_copier(at.device).value()); });
     rows.time("make_map_table + drop", [&] { keep(umem::make_map_table(at.heap).value()); });
     if constexpr (umem::capturing_backend<typename Hand::backend>) {

@@ -35,6 +35,26 @@ void time_observer(sheet& rows, const scene<Hand>& at, const std::string& name, 
 }
 
 template <class Hand>
+void time_observer_handling(sheet& rows, const scene<Hand>& at) {
+    const auto device = adopt_device(at.hand);
+    const auto idle = std::make_shared<idle_observer>();
+    rows.time("observe + stop_observing", [&] {
+        device.observe(idle).value();
+        device.stop_observing(*idle).value();
+    });
+
+    const auto tracker = umem::track_blocks(device).value();
+    const auto trace = umem::start_trace(device, "/dev/null").value();
+    const auto heap = umem::choose_heap(device, {at.wish}).value();
+    for (int block = 0; block < 1000; ++block) {
+        keep(heap.allocate(at.bytes).value());
+    }
+    rows.time("live_blocks, of 1,000", [&] { keep(tracker->live_blocks().value()); });
+    rows.time("leak report, of 1,000", [&] { keep(tracker->report().value()); });
+    rows.time("trace flush", [&] { trace->flush().value(); });
+}
+
+template <class Hand>
 void time_observers(sheet& rows, const scene<Hand>& at) {
     rows.time("set_label, unobserved", [&] { at.heap.set_label(at.block, "weights").value(); });
     time_observer(rows, at, "an idle observer", [](const auto& device) {
@@ -44,6 +64,7 @@ void time_observers(sheet& rows, const scene<Hand>& at) {
                   [](const auto& device) { keep(umem::track_blocks(device).value()); });
     time_observer(rows, at, "a trace",
                   [](const auto& device) { keep(umem::start_trace(device, "/dev/null").value()); });
+    time_observer_handling(rows, at);
 }
 
 } // namespace bench::width
