@@ -24,7 +24,10 @@ std::ostream& operator<<(std::ostream& out, fault kind) {
 
 trial::trial(fault chosen, std::size_t nth, queue_order order, policies::heap_maker make_heap)
     : kind(chosen), r(order), other(r.make_queue(order)), heap(make_heap(r.gpu).value()), nth_(nth),
-      bystander_(new_block(bystander_value)) {}
+      bystander_(new_block(bystander_value)) {
+    // More than one trial uses. TSan would otherwise shadow all that thousands of them touch.
+    strict::recycle_addresses(128 * mib);
+}
 
 trial::~trial() {
     end_fault();
