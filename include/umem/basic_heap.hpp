@@ -37,7 +37,8 @@ public:
                                            call_site where = call_site::current()) const;
 
     /// Frees a block, even one that work still uses: it is reused only once that has ended. It
-    /// never waits and makes no driver call, so a driver callback may call it. Null is ignored.
+    /// never waits and makes no driver call, so a driver callback may call it. A null `pointer` is
+    /// ignored.
     UMEM_HOT_MEMBER result<void> deallocate(void* pointer,
                                             call_site where = call_site::current()) const;
 
@@ -69,7 +70,8 @@ public:
     }
 
     /// A buffer that starts as a copy of `values`.
-    template <std::ranges::contiguous_range Values, class T = std::ranges::range_value_t<Values>>
+    template <std::ranges::contiguous_range Values, std::same_as<std::ranges::range_value_t<Values>>
+                                                        T = std::ranges::range_value_t<Values>>
     result<buffer<T, Backend>> make_buffer_from(const Values& values,
                                                 call_site where = call_site::current()) const {
         result<buffer<T, Backend>> made = make_buffer<T>(std::ranges::size(values), where);
@@ -82,7 +84,8 @@ public:
     /// `make_buffer_from`, and the buffer writes back to `values` when its last handle or view
     /// goes, which waits. Until then they must stay valid, and are neither read nor kept up to
     /// date.
-    template <std::ranges::contiguous_range Values, class T = std::ranges::range_value_t<Values>>
+    template <std::ranges::contiguous_range Values, std::same_as<std::ranges::range_value_t<Values>>
+                                                        T = std::ranges::range_value_t<Values>>
         requires std::ranges::borrowed_range<Values> && std::ranges::output_range<Values, T>
     result<buffer<T, Backend>> make_buffer_over(Values&& values,
                                                 call_site where = call_site::current()) const {

@@ -14,8 +14,6 @@ class heap : public basic_heap<typename Policy::backend_type> {
     using base = basic_heap<typename Policy::backend_type>;
 
 public:
-    using policy_type = Policy;
-
     /// What `make_heap` calls.
     static result<heap> make(const device<typename Policy::backend_type>& owner,
                              const heap_options& options) {

@@ -3,6 +3,7 @@
 
 #include <umem/detail/observe/json_array_file.hpp>
 #include <umem/detail/observe/quote.hpp>
+#include <umem/detail/on_exit.hpp>
 #include <umem/detail/threads.hpp>
 #include <umem/detail/unless_forked.hpp>
 #include <umem/device.hpp>

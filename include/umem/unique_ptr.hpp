@@ -1,6 +1,7 @@
 #pragma once
 
 #include <umem/detail/host_objects.hpp>
+#include <umem/detail/on_exit.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -157,12 +158,12 @@ struct object_maker {
     /// `construct(first)` makes `count` objects, or throws and leaves none.
     template <class T, backend B, class Construct>
     UMEM_HOT static result<unique_ptr<T, B>> make(const basic_heap<B>& heap, std::size_t count,
-                                                  Construct construct) {
+                                                  call_site where, Construct construct) {
         using element = std::remove_cv_t<std::remove_extent_t<T>>;
         if (is_device_only(heap.kind())) [[unlikely]] {
             return out_of_host_reach("make_unique");
         }
-        const result<void*> block = allocate_objects<element>(heap, count);
+        const result<void*> block = allocate_objects<element>(heap, count, where);
         if (!block) [[unlikely]] {
             return block.error().from("make_unique");
         }
@@ -185,16 +186,18 @@ template <class T, backend Backend, class... Arguments>
     requires(!std::is_array_v<T>)
 result<unique_ptr<T, Backend>> make_unique(const basic_heap<Backend>& heap,
                                            Arguments&&... arguments) {
-    return detail::object_maker::make<T>(heap, 1, [&]<class Object>(Object* place) {
-        return ::new (static_cast<void*>(place)) Object(std::forward<Arguments>(arguments)...);
-    });
+    return detail::object_maker::make<T>(
+        heap, 1, call_site::current(), [&]<class Object>(Object* place) {
+            return ::new (static_cast<void*>(place)) Object(std::forward<Arguments>(arguments)...);
+        });
 }
 
 /// `count` value-initialised elements. A count of 0 gives an empty pointer.
 template <class T, backend Backend>
     requires std::is_unbounded_array_v<T>
-result<unique_ptr<T, Backend>> make_unique(const basic_heap<Backend>& heap, std::size_t count) {
-    return detail::object_maker::make<T>(heap, count, [&](auto* first) {
+result<unique_ptr<T, Backend>> make_unique(const basic_heap<Backend>& heap, std::size_t count,
+                                           call_site where = call_site::current()) {
+    return detail::object_maker::make<T>(heap, count, where, [&](auto* first) {
         std::uninitialized_value_construct_n(first, count);
         return first;
     });
@@ -203,8 +206,9 @@ result<unique_ptr<T, Backend>> make_unique(const basic_heap<Backend>& heap, std:
 /// A default-initialised `T`, so a trivial one is not touched.
 template <class T, backend Backend>
     requires(!std::is_array_v<T>)
-result<unique_ptr<T, Backend>> make_unique_for_overwrite(const basic_heap<Backend>& heap) {
-    return detail::object_maker::make<T>(heap, 1, []<class Object>(Object* place) {
+result<unique_ptr<T, Backend>> make_unique_for_overwrite(const basic_heap<Backend>& heap,
+                                                         call_site where = call_site::current()) {
+    return detail::object_maker::make<T>(heap, 1, where, []<class Object>(Object* place) {
         return ::new (static_cast<void*>(place)) Object;
     });
 }
@@ -212,8 +216,9 @@ result<unique_ptr<T, Backend>> make_unique_for_overwrite(const basic_heap<Backen
 template <class T, backend Backend>
     requires std::is_unbounded_array_v<T>
 result<unique_ptr<T, Backend>> make_unique_for_overwrite(const basic_heap<Backend>& heap,
-                                                         std::size_t count) {
-    return detail::object_maker::make<T>(heap, count, [&](auto* first) {
+                                                         std::size_t count,
+                                                         call_site where = call_site::current()) {
+    return detail::object_maker::make<T>(heap, count, where, [&](auto* first) {
         std::uninitialized_default_construct_n(first, count);
         return first;
     });
@@ -223,6 +228,10 @@ result<unique_ptr<T, Backend>> make_unique_for_overwrite(const basic_heap<Backen
 template <class T>
     requires std::is_bounded_array_v<T>
 misuse::array_with_bound make_unique(misuse::anything);
+
+template <class T>
+    requires std::is_bounded_array_v<T>
+misuse::array_with_bound make_unique_for_overwrite(misuse::anything);
 /// @endcond
 
 } // namespace umem

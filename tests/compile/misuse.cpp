@@ -55,7 +55,8 @@ void heaps(const umem::device<cl>& gpu, const umem::basic_heap<cl>& heap) {
     umem::make_heap<umem::USM<cl>>(gpu).value(); // error: Write make_heap<USM>(device)
     heap.make_buffer<std::string>(1).value();    // error: trivially copyable
     heap.make_buffer_from(std::vector<std::string>()).value(); // error: trivially copyable
-    umem::make_unique<int[4]>(heap).value(); // error: make_unique<T[]>(heap, count)
+    umem::make_unique<int[4]>(heap).value();               // error: make_unique<T[]>(heap, count)
+    umem::make_unique_for_overwrite<int[4]>(heap).value(); // error: make_unique<T[]>(heap, count)
 }
 
 void backends(const umem::basic_heap<cl>& heap, const umem::queue<cl>& q,

@@ -48,12 +48,14 @@ void buffer_calls<Backend>::close(state_type& buffer) noexcept {
 template <backend Backend>
 result<void> buffer_calls<Backend>::initialise(state_type& buffer, const void* values,
                                                call_site where) {
-    return public_call("heap::make_buffer_from", [&]() -> result<void> {
+    const auto copy = [&]() -> result<void> {
         const result<std::byte*> contents = open_new(buffer, where);
         UMEM_TRY(contents);
         std::copy_n(static_cast<const std::byte*>(values), buffer.bytes, contents.value());
         return {};
-    });
+    };
+    return public_call("heap::make_buffer_from",
+                       [&] { return hold_off_shutdown(buffer.owner(), copy); });
 }
 
 template <backend Backend>

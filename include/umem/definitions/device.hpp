@@ -2,6 +2,7 @@
 
 #include <umem/detail/buffer/lifetime.hpp>
 #include <umem/detail/commands/locate.hpp>
+#include <umem/detail/on_exit.hpp>
 #include <umem/detail/ordering/wait.hpp>
 #include <umem/detail/state/adopt.hpp>
 #include <umem/device.hpp>

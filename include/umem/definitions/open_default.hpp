@@ -1,6 +1,7 @@
 #pragma once
 
 #include <umem/detail/device_choice.hpp>
+#include <umem/detail/on_exit.hpp>
 #include <umem/detail/state/handle.hpp>
 #include <umem/open_default.hpp>
 

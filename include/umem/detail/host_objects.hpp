@@ -26,14 +26,16 @@ basic_heap<B> within_host_reach(const char* call, const basic_heap<B>& heap) {
 /// One object is packed as tightly as its type allows. An array is aligned as any block is, so that
 /// kernels can read it in wider pieces.
 template <class T, backend B>
-UMEM_HOT result<void*> allocate_objects(const basic_heap<B>& heap, std::size_t count) {
+UMEM_HOT result<void*> allocate_objects(const basic_heap<B>& heap, std::size_t count,
+                                        call_site where = call_site::current()) {
     constexpr std::size_t block_alignment = 128;
     if (count > SIZE_MAX / sizeof(T)) [[unlikely]] {
         return fail(errc::too_large, "heap::allocate: the size of ", count, " objects of ",
                     sizeof(T), " bytes overflows");
     }
-    return count == 1 || alignof(T) > block_alignment ? heap.allocate(count * sizeof(T), alignof(T))
-                                                      : heap.allocate(count * sizeof(T));
+    return count == 1 || alignof(T) > block_alignment
+               ? heap.allocate(count * sizeof(T), alignof(T), where)
+               : heap.allocate(count * sizeof(T), where);
 }
 
 [[noreturn, gnu::cold, gnu::noinline]] inline void raise_as_allocator(const error& failure) {

@@ -3,6 +3,7 @@
 
 #include <umem/detail/commands/locate.hpp>
 #include <umem/detail/growth/allocate.hpp>
+#include <umem/detail/on_exit.hpp>
 #include <umem/detail/ordering/wait.hpp>
 #include <umem/detail/release/deallocate.hpp>
 #include <umem/detail/state/add_heap.hpp>

@@ -6,6 +6,14 @@
 namespace suite::buffers {
 namespace {
 
+template <class Element>
+concept is_made_from_ints = requires(const some_heap& heap, const numbers& values) {
+    heap.template make_buffer_from<numbers, Element>(values);
+};
+
+// The values are copied as bytes, so another type would read past them.
+static_assert(is_made_from_ints<int> && !is_made_from_ints<double>);
+
 TEST_CASE("A range past a buffer's end is refused", "[buffers]") {
     const rig r;
     const ints values = new_buffer(r.heap, {1, 2, 3});

@@ -4,12 +4,32 @@
 
 #include <umem/block_tracker.hpp>
 #include <umem/copier.hpp>
+#include <umem/unique_ptr.hpp>
 
 namespace suite::observing {
 namespace {
 
 std::string from(umem::call_site where) {
     return ", from " + (where.file_name() + (":" + std::to_string(where.line())));
+}
+
+TEST_CASE("The tracker has the line that made an owning pointer") {
+    const rig r;
+    const fresh_device d(r);
+    const auto tracker = umem::track_blocks(d.gpu).value();
+    const coarse_heap heap = d.make_heap({});
+    const auto before = umem::call_site::current();
+    const auto array = umem::make_unique<int[]>(heap, 1).value();
+    const auto unset = umem::make_unique_for_overwrite<int>(heap).value();
+    const auto unset_array = umem::make_unique_for_overwrite<int[]>(heap, 2).value();
+
+    std::vector<std::size_t> lines;
+    for (const umem::live_block& block : tracker->live_blocks().value()) {
+        CHECK(block.file == before.file_name());
+        lines.push_back(block.line - before.line());
+    }
+    std::ranges::sort(lines);
+    CHECK(lines == std::vector<std::size_t>{1, 2, 3});
 }
 
 TEST_CASE("The tracker lists live blocks and buffers with their labels and calls") {

@@ -2,6 +2,8 @@
 // checks that nothing was freed early and nothing is left.
 #include "helpers.hpp"
 
+#include <umem/copier.hpp>
+
 #include <atomic>
 #include <functional>
 
@@ -141,6 +143,44 @@ TEST_CASE("Threads that race with shutdown succeed or are told of it", "[pool]")
             }
         });
         CHECK(r.heap.stats().reserved_bytes == 0);
+    }
+}
+
+TEST_CASE("A shutdown frees nothing under a copy that umem makes on the host", "[pool]") {
+    constexpr std::size_t bytes = 16 * mib;
+    const std::string_view call = GENERATE("make_buffer_from", "write_back", "upload", "download");
+    CAPTURE(call);
+    std::vector<char> own(bytes, 1);
+    for (int repeat = 0; repeat < 3; ++repeat) {
+        const rig r;
+        const device_heap hidden = r.make_device_heap();
+        void* const block = hidden.allocate(bytes).value();
+        const auto staged = umem::make_copier(r.gpu, {.threads = 1, .min_staged_bytes = 0}).value();
+        const auto over = hidden.make_buffer_over(own).value();
+        const auto copy_once = [&]() -> umem::result<void> {
+            if (call == "make_buffer_from") {
+                UMEM_TRY(hidden.make_buffer_from(own));
+                return {};
+            }
+            if (call == "write_back") {
+                UMEM_TRY(over.host(umem::access::write));
+                return over.write_back();
+            }
+            return call == "upload" ? staged.copy(r.main, block, own.data(), bytes)
+                                    : staged.copy(r.main, own.data(), block, bytes);
+        };
+        std::atomic<int> rounds{0};
+        auto copying = elsewhere([&] {
+            umem::result<void> outcome;
+            while ((outcome = copy_once())) {
+                ++rounds;
+            }
+            return outcome.error().code();
+        });
+        eventually([&] { return rounds > repeat; });
+        r.gpu.shutdown().value();
+        const errc told = copying.get();
+        CHECK((told == errc::closed || told == errc::unknown_pointer));
     }
 }
 

@@ -1,6 +1,7 @@
 // Copies between a buffer's two sides.
 #pragma once
 
+#include <umem/detail/on_exit.hpp>
 #include <umem/detail/ordering/uses.hpp>
 #include <umem/detail/release/retire.hpp>
 

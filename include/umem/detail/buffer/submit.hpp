@@ -3,6 +3,7 @@
 
 #include <umem/detail/buffer/moves.hpp>
 #include <umem/detail/list_room.hpp>
+#include <umem/detail/on_exit.hpp>
 #include <umem/detail/ordering/prepare.hpp>
 
 #include <algorithm>

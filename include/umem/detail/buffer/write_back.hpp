@@ -16,15 +16,10 @@ void set_origin(buffer_state<B>& buffer, void* data) {
     buffer.owner().write_back_buffers.insert(&buffer);
 }
 
-/// Copies what may have changed to the caller's memory.
 template <backend B>
-result<void> write_back(buffer_state<B>& buffer) {
-    if (!buffer.origin) {
-        return fail(errc::invalid_argument, "the buffer was not made over the caller's memory");
-    }
+result<void> copy_changes_to_origin(buffer_state<B>& buffer) {
     device_state<B>& device = buffer.owner();
     device_lock lock(device.mutex);
-    UMEM_TRY(device.calls.require_open());
     UMEM_TRY(buffer.origin->writing_back ? device.require_outside_callable("wait for a buffer")
                                          : result<void>{});
     const turn_at alone(device, lock, buffer.origin->writing_back);
@@ -47,6 +42,15 @@ result<void> write_back(buffer_state<B>& buffer) {
 
     close_view(buffer);
     return source ? result<void>{} : source.error();
+}
+
+/// Copies what may have changed to the caller's memory.
+template <backend B>
+result<void> write_back(buffer_state<B>& buffer) {
+    if (!buffer.origin) {
+        return fail(errc::invalid_argument, "the buffer was not made over the caller's memory");
+    }
+    return hold_off_shutdown(buffer.owner(), [&] { return copy_changes_to_origin(buffer); });
 }
 
 /// For the last time. A first failure may be that of earlier work, which leaves the data there.

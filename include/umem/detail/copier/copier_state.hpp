@@ -66,8 +66,11 @@ private:
 
         const std::unique_lock alone(busy_, std::try_to_lock);
         const std::size_t workers = alone ? ring_.grow_to(wanted) : 0;
-        return workers != 0 ? stage(device, queue, job, chunks, workers)
-                            : copy_and_finish(device, queue, job);
+        if (workers == 0) {
+            return copy_and_finish(device, queue, job);
+        }
+        return hold_off_shutdown(device,
+                                 [&] { return stage(device, queue, job, chunks, workers); });
     }
 
     result<void> stage(device_state<B>& device, queue_state<B>& queue, const checked_copy& job,

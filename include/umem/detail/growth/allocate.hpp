@@ -2,6 +2,7 @@
 #pragma once
 
 #include <umem/detail/growth/find_room.hpp>
+#include <umem/detail/on_exit.hpp>
 
 #include <bit>
 

@@ -3,6 +3,7 @@
 
 #include <umem/detail/backoff.hpp>
 #include <umem/detail/growth/slab_size.hpp>
+#include <umem/detail/on_exit.hpp>
 #include <umem/detail/release/tidy.hpp>
 #include <umem/detail/threads.hpp>
 

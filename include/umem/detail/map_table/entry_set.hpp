@@ -1,8 +1,8 @@
 #pragma once
 
 #include <umem/detail/errors.hpp>
-#include <umem/detail/host_memory.hpp>
 #include <umem/detail/map_table/hint_cache.hpp>
+#include <umem/detail/on_exit.hpp>
 #include <umem/detail/recycler.hpp>
 #include <umem/detail/state/range_table.hpp>
 

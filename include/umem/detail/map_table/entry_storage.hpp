@@ -2,6 +2,7 @@
 
 #include <umem/copier.hpp>
 #include <umem/detail/map_table/entry_set.hpp>
+#include <umem/detail/on_exit.hpp>
 #include <umem/policy/device_only.hpp>
 
 #include <list>
@@ -78,14 +79,6 @@ public:
     }
 
 private:
-    using attachments = std::vector<std::pair<std::uintptr_t, void*>>;
-
-    /// A driver that fails every wait may read a copy's source after its call has returned.
-    struct abandoned_copies {
-        spin_lock lock;
-        std::list<attachments> sources;
-    };
-
     /// A range that starts inside a struct keeps its members aligned.
     static std::size_t padding_of(const map_entry& entry) {
         return entry.host.begin %
@@ -163,15 +156,15 @@ private:
             return copies.finish();
         });
         if (!written) {
-            const std::lock_guard lock(abandoned_->lock);
-            abandoned_->sources.splice(abandoned_->sources.end(), sources);
+            device_state<B>& owner = *internals::handle_of(blocks_).device();
+            const std::lock_guard lock(owner.mutex);
+            owner.failed_attachments.splice(owner.failed_attachments.end(), sources);
         }
         return written;
     }
 
     heap<DeviceOnly<B>> blocks_;
     copier<B> copies_;
-    std::unique_ptr<abandoned_copies> abandoned_ = std::make_unique<abandoned_copies>();
 };
 
 } // namespace umem::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <umem/detail/host_memory.hpp>
+#include <umem/detail/on_exit.hpp>
 #include <umem/detail/pool/address_index.hpp>
 #include <umem/detail/pool/slab_format.hpp>
 #include <umem/detail/pool/table_store.hpp>

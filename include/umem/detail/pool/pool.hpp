@@ -1,6 +1,6 @@
 #pragma once
 
-#include <umem/detail/host_memory.hpp>
+#include <umem/detail/on_exit.hpp>
 #include <umem/detail/pool/block_pool.hpp>
 
 #include <atomic>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <umem/detail/map_state/holding.hpp>
+#include <umem/detail/on_exit.hpp>
 #include <umem/detail/ordering/uses.hpp>
 
 #include <algorithm>

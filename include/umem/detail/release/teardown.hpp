@@ -23,6 +23,12 @@ bool runs_tasks(const device_state<B>& device) {
 }
 
 template <backend B>
+bool has_calls_under_way(device_state<B>& device) {
+    return device.threads_away != 0 || device.mutex.receipt_is_out() || runs_tasks(device) ||
+           device.host_copies.fetch_add(0, std::memory_order_acq_rel) != 0;
+}
+
+template <backend B>
 result<void> wait_for_everything(device_state<B>& device, device_lock& lock) {
     fence_list<B> waits;
     for (const ref<heap_state<B>>& heap : device.heaps) {
@@ -87,10 +93,7 @@ void let_go_of_task_threads(device_state<B>& device, bool join) {
 template <backend B>
 result<void> tear_down(device_state<B>& device, device_lock& lock) {
     const auto abandoned = [&] { return device.calls.status() == device_status::abandoned; };
-    sleep_until(lock, [&] {
-        return abandoned() ||
-               (device.threads_away == 0 && !device.mutex.receipt_is_out() && !runs_tasks(device));
-    });
+    sleep_until(lock, [&] { return abandoned() || !has_calls_under_way(device); });
     if (result<void> waited = wait_for_everything(device, lock);
         !waited && waited.error().code() != errc::device_lost) {
         return waited;

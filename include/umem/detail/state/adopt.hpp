@@ -2,6 +2,7 @@
 #pragma once
 
 #include <umem/detail/list_room.hpp>
+#include <umem/detail/on_exit.hpp>
 #include <umem/detail/release/tidy.hpp>
 
 namespace umem::detail {

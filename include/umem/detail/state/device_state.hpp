@@ -2,16 +2,18 @@
 
 #include <umem/access.hpp>
 #include <umem/detail/fifo.hpp>
-#include <umem/detail/host_memory.hpp>
 #include <umem/detail/list_room.hpp>
+#include <umem/detail/on_exit.hpp>
 #include <umem/detail/state/caller_set.hpp>
 #include <umem/detail/state/heap_state.hpp>
 #include <umem/detail/state/lists.hpp>
 #include <umem/detail/state/own_handles.hpp>
 #include <umem/detail/threads.hpp>
 
+#include <list>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 namespace umem::detail {
@@ -28,6 +30,9 @@ struct buffer_claim {
     buffer_state<B>* buffer;
     access mode;
 };
+
+/// Where pointers are in a map table's host memory, and their values on the device.
+using attachments = std::vector<std::pair<std::uintptr_t, void*>>;
 
 /// Everything that umem knows of one device.
 ///
@@ -77,6 +82,8 @@ struct device_state : counted {
     std::atomic<bool> has_ranges{false}; ///< A range has been registered.
     std::atomic<bool> zero_copy{false};  ///< Work may use any host memory.
 
+    std::atomic<unsigned> host_copies{0}; ///< See `hold_off_shutdown`.
+
     notice_board<queue_state<B>> queue_drops; ///< Those that have lost their last handle.
     notice_board<heap_state<B>> heap_drops;
     notice_board<block_pool> limited_mail; ///< Heaps with `max_bytes` that may have mail.
@@ -122,6 +129,9 @@ struct device_state : counted {
 
     std::unordered_set<buffer_state<B>*> write_back_buffers;
     fifo<buffer_upload<B>> uploads;
+    /// The sources of copies that could not be waited for. The driver may read them until a
+    /// shutdown, even if their table has gone.
+    std::list<attachments> failed_attachments;
 
     /// From the guard of a whole device, for the next submit or wait on any queue.
     kept_failure unreported;
@@ -179,6 +189,19 @@ public:
 private:
     bool* under_way_;
 };
+
+/// Runs `copy()`, which touches blocks on the host with no lock, unless the device is closing.
+///
+/// A shutdown changes the status, and then reads the count with an atomic write. Of two writes to
+/// the count, the later one sees all that came before the earlier. So either the shutdown sees this
+/// copy and waits for it, or this sees the status.
+template <backend B, class Copy>
+result<void> hold_off_shutdown(device_state<B>& device, Copy copy) {
+    device.host_copies.fetch_add(1, std::memory_order_acq_rel);
+    const on_exit ended([&] { device.host_copies.fetch_sub(1, std::memory_order_release); });
+    UMEM_TRY(device.calls.require_open());
+    return copy();
+}
 
 /// Makes room in the device's lists for one more heap, so that `enlist` cannot fail.
 template <backend B>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <umem/backend/concept.hpp>
-#include <umem/detail/host_memory.hpp>
+#include <umem/detail/on_exit.hpp>
 #include <umem/detail/pool/slab.hpp>
 #include <umem/detail/recycler.hpp>
 
