@@ -14,7 +14,7 @@ AutoZeroCopy would use host memory in place.
 
   --check          run the lost-store case, without umem and with each policy
   --bench          measure the policies and recommend one, in a few seconds a device
-  --size MIB       the size of --bench's large block (default: 64)
+  --size MIB       the size of --bench's large block, from 1 to 4096 (default: 64)
   --backend NAME   only opencl, level_zero or hip
   --device NAME    only devices with this number, or with this in their name or
                    their platform's; also gpu, cpu or pocl
