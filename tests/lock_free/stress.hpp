@@ -7,7 +7,7 @@
 #include <suite/threads.hpp>
 
 #include <umem/detail/backoff.hpp>
-#include <umem/detail/host_memory.hpp>
+#include <umem/detail/on_exit.hpp>
 
 #include <algorithm>
 #include <atomic>
