@@ -94,10 +94,17 @@ TEST_CASE("Any step around a host task may fail", "[strict][.sweep][threads]") {
             *value += 5;
             ++*runs;
         };
+        // Once any thread has seen work fail, the strict driver runs later commands again. The
+        // task's thread must not see that first, or the second kernel runs with its unmap failed.
+        std::optional<gate> before_task;
+        if (t.kind == fault::failed_work && facts::survives_failed_work) {
+            stall(t.r.main, before_task.emplace(t.r.session));
+        }
         t.begin();
         t.add(t.other, value, 5, naming::block, true);
         t.must([&] { return t.r.main.host_task(task); });
         t.add(t.other, value, 100, naming::block, false); // Its unmap goes behind the task.
+        before_task.reset();
         t.must([&] { return t.r.gpu.finish(); });
         // A task that cannot learn that its memory is there is skipped, with an error.
         CHECK((*runs == 1 || (t.kind == fault::driver_calls && t.errors != 0)));
