@@ -113,8 +113,8 @@ bool failure_pending();
 void clear_failure();
 
 /// Fails every fallible call as the driver does for a lost device. Frees, releases and signals
-/// from the host still work, work already enqueued still ends, though on the simulator with no
-/// effect, and nothing is a breach.
+/// from the host still work, work already enqueued still ends, though with no effect, and nothing
+/// is a breach.
 void lose_device();
 void restore_device();
 

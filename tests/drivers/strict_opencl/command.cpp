@@ -129,7 +129,8 @@ void command::run() {
     if (work_.calls_host) {
         mark_waited_for();
     }
-    end(work_.run ? work_.run() : CL_COMPLETE);
+    const bool has_effect = work_.run && (work_.calls_host || losses_before_ == state().losses);
+    end(has_effect ? work_.run() : CL_COMPLETE);
 }
 
 void command::end(cl_int status) {

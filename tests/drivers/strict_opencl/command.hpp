@@ -5,6 +5,7 @@
 // so verdicts do not depend on how fast the device is. It runs when all before it have ended.
 #pragma once
 
+#include "../common/state.hpp"
 #include "allocation.hpp"
 #include "ordering.hpp"
 
@@ -91,6 +92,7 @@ private:
     bool judged_ = false;
     bool doomed_ = false;
     std::shared_ptr<bool> spreading_; ///< Of a failure from fail_work: true until the host sees it.
+    std::uint64_t losses_before_ = state().losses; ///< After one more, the device does nothing.
     std::size_t polls_ = 0;
     std::size_t unjudged_dependencies_ = 0;
     std::size_t unended_dependencies_ = 0;
