@@ -82,19 +82,21 @@ public:
 
     /// Takes every heap that is not `named_only` from the host, then runs `callable`. Once that
     /// has run, the work counts as submitted, even if it failed or threw.
-    result<void> submit(submit_callable<Backend> auto&& callable,
-                        call_site where = call_site::current()) const {
+    UMEM_HOT_MEMBER result<void> submit(submit_callable<Backend> auto&& callable,
+                                        call_site where = call_site::current()) const {
         return submit_using(std::nullopt, callable, where);
     }
 
     /// Takes only the heaps in `uses`. The work may touch only the blocks and heaps named there.
-    result<void> submit(std::span<const use> uses, submit_callable<Backend> auto&& callable,
-                        call_site where = call_site::current()) const {
+    UMEM_HOT_MEMBER result<void> submit(std::span<const use> uses,
+                                        submit_callable<Backend> auto&& callable,
+                                        call_site where = call_site::current()) const {
         return submit_using(uses, callable, where);
     }
 
-    result<void> submit(std::initializer_list<use> uses, submit_callable<Backend> auto&& callable,
-                        call_site where = call_site::current()) const {
+    UMEM_HOT_MEMBER result<void> submit(std::initializer_list<use> uses,
+                                        submit_callable<Backend> auto&& callable,
+                                        call_site where = call_site::current()) const {
         return submit_using(std::span(uses), callable, where);
     }
 
@@ -206,8 +208,8 @@ private:
           loan_(Backend::traits.retains_queues ? nullptr : handle_.get()) {}
 
     template <class Callable>
-    result<void> submit_using(const detail::use_list& uses, Callable& callable,
-                              call_site where) const {
+    UMEM_HOT_MEMBER result<void> submit_using(const detail::use_list& uses, Callable& callable,
+                                              call_site where) const {
         if constexpr (std::invocable<Callable&>) {
             return run_submit(uses, nullptr, [&] { return callable(); }, where);
         } else {

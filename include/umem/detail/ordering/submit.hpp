@@ -44,7 +44,7 @@ public:
                 queue.is_lent() || !is_prepared(device, queue)) [[unlikely]] {
                 return open_slowly(lock, uses, declared, where);
             }
-            enter();
+            enter(true);
             return {};
         });
     }
@@ -65,14 +65,14 @@ public:
 private:
     /// Counts the submit, which is prepared. Unless room was made for it, that can fail half-way,
     /// which counts some work that never was. That is harmless where nothing was taken for it.
-    UMEM_HOT void enter() {
+    UMEM_HOT void enter(bool ends_with_no_call) {
         device_state<B>& device = *device_;
         queue_state<B>& queue = *queue_;
         overlaps_ = queue.has_open_submit();
         const tick at = count_submit(device, queue);
         note_claims(device, queue, at);
-        has_receipt_ = !marks_ && !checks_ && queue.in_order() &&
-                       thread_slots::is_exclusive(slot_) && !device.mutex.receipt_is_out();
+        has_receipt_ = ends_with_no_call && thread_slots::is_exclusive(slot_) &&
+                       !device.mutex.receipt_is_out();
         if (has_receipt_) [[likely]] {
             queue.open(device.mutex);
         } else {
@@ -113,7 +113,7 @@ private:
         }
         // Only a marker at its own end tells a view that a submit which overlaps another has ended.
         marks_ = marks_ || (queue.has_open_submit() && !device.buffer_claims.empty());
-        enter();
+        enter(!marks_ && !checks_ && queue.in_order());
         prefetch_taken(device, queue);
         note_buffers(device, queue, at_);
         if (queue.is_observed) [[unlikely]] {

@@ -31,15 +31,21 @@ tick count_submit(device_state<B>& device, queue_state<B>& queue) {
     return at;
 }
 
+template <backend B>
+[[gnu::noinline]] void note_first_use(device_state<B>& device, heap_use<B>& use, tick at) {
+    heap_state<B>& heap = *use.heap;
+    use.first = at;
+    enlist(heap.users, use, use.pending);
+    heap.update_deferral();
+    mark_active(device, heap);
+}
+
 /// The submit at `at` may use the heap: any block of it if `whole`, else those that it names.
 template <backend B>
 void note_use(device_state<B>& device, heap_use<B>& use, tick at, bool whole) {
     heap_state<B>& heap = *use.heap;
     if (!use.pending) [[unlikely]] {
-        use.first = at;
-        enlist(heap.users, use, use.pending);
-        heap.update_deferral();
-        mark_active(device, heap);
+        note_first_use(device, use, at);
     }
     enlist(use.queue->unwaited, use, use.unwaited);
     use.last = at;
