@@ -44,7 +44,7 @@ public:
                 queue.is_lent() || !is_prepared(device, queue)) [[unlikely]] {
                 return open_slowly(lock, uses, declared, where);
             }
-            enter(true);
+            enter(device, queue, true);
             return {};
         });
     }
@@ -65,9 +65,7 @@ public:
 private:
     /// Counts the submit, which is prepared. Unless room was made for it, that can fail half-way,
     /// which counts some work that never was. That is harmless where nothing was taken for it.
-    UMEM_HOT void enter(bool ends_with_no_call) {
-        device_state<B>& device = *device_;
-        queue_state<B>& queue = *queue_;
+    UMEM_HOT void enter(device_state<B>& device, queue_state<B>& queue, bool ends_with_no_call) {
         overlaps_ = queue.has_open_submit();
         const tick at = count_submit(device, queue);
         note_claims(device, queue, at);
@@ -76,13 +74,17 @@ private:
         if (has_receipt_) [[likely]] {
             queue.open(device.mutex);
         } else {
-            reserve_open();
-            queue.open();
-            ++device.threads_away;
-            ++device.open_submits;
+            open_without_receipt();
         }
         device.callers.enter(slot_);
         at_ = at;
+    }
+
+    [[gnu::noinline]] void open_without_receipt() {
+        reserve_open();
+        queue_->open();
+        ++device_->threads_away;
+        ++device_->open_submits;
     }
 
     UMEM_HOT void reserve_open() {
@@ -113,7 +115,7 @@ private:
         }
         // Only a marker at its own end tells a view that a submit which overlaps another has ended.
         marks_ = marks_ || (queue.has_open_submit() && !device.buffer_claims.empty());
-        enter(!marks_ && !checks_ && queue.in_order());
+        enter(device, queue, !marks_ && !checks_ && queue.in_order());
         prefetch_taken(device, queue);
         note_buffers(device, queue, at_);
         if (queue.is_observed) [[unlikely]] {

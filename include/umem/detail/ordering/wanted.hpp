@@ -155,6 +155,14 @@ void reserve_claims(device_state<B>& device, queue_state<B>& queue) {
     }
 }
 
+/// Work on the mirrors' heap may read a range in place, so whoever gives the ranges back must wait
+/// for it.
+template <backend B>
+[[gnu::noinline]] void note_use_of_ranges(device_state<B>& device, heap_state<B>& ranges,
+                                          queue_state<B>& queue, tick at) {
+    note_use(device, use_of(ranges, queue), at, false);
+}
+
 /// Counts the work at `at` as using everything that is claimed.
 template <backend B>
 void note_claims(device_state<B>& device, queue_state<B>& queue, tick at) {
@@ -168,8 +176,7 @@ void note_claims(device_state<B>& device, queue_state<B>& queue, tick at) {
         if (record != nullptr) {
             note_named(*heap, *record, queue, at);
         } else if (heap->mirrored != nullptr) [[unlikely]] {
-            // It reads a range in place, so whoever gives the ranges back must wait for it.
-            note_use(device, use_of(*heap->mirrored, queue), at, false);
+            note_use_of_ranges(device, *heap->mirrored, queue, at);
         }
     }
 }
