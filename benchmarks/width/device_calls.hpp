@@ -5,6 +5,7 @@
 
 #include <umem/environment.hpp>
 #include <umem/map_table.hpp>
+#include <umem/open_default.hpp>
 
 namespace bench::width {
 
