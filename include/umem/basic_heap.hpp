@@ -37,8 +37,7 @@ public:
                                            call_site where = call_site::current()) const;
 
     /// Frees a block, even one that work still uses: it is reused only once that has ended. It
-    /// never waits and makes no driver call, so a driver callback may call it. A null `pointer` is
-    /// ignored.
+    /// never waits and makes no driver call, so a driver callback may call it. Null is ignored.
     UMEM_HOT_MEMBER result<void> deallocate(void* pointer,
                                             call_site where = call_site::current()) const;
 
@@ -55,7 +54,7 @@ public:
                                call_site where = call_site::current()) const;
 
     /// Names the live block that starts at `pointer` in traces and leak reports. Only observers
-    /// keep the label. Null is ignored.
+    /// keep the label. A null `pointer` is ignored.
     result<void> set_label(const void* pointer, std::string_view label) const;
 
     /// A buffer of `count` elements, whose values are not set. It moves nothing and waits for no
